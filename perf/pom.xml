@@ -1,0 +1,29 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>io.tbon</groupId>
+    <artifactId>tbon-parent</artifactId>
+    <version>1.0.0</version>
+  </parent>
+
+  <artifactId>perf</artifactId>
+  <description>Choosing a fanout: sweeps, pLogP, prediction, trace replay, reports and benchmarks.</description>
+
+  <properties>
+    <module.name>io.tbon.perf</module.name>
+  </properties>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.tbon</groupId>
+      <artifactId>tbon-bootstrap</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.tbon</groupId>
+      <artifactId>testkit</artifactId>
+    </dependency>
+  </dependencies>
+</project>
