@@ -142,6 +142,18 @@
           </configuration>
         </plugin>
         <plugin>
+          <artifactId>maven-failsafe-plugin</artifactId>
+          <version>3.5.4</version>
+          <configuration>
+            <argLine>${test.jvm.options}</argLine>
+            <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
+            <systemPropertyVariables>
+              <junit.jupiter.execution.timeout.default>5 m</junit.jupiter.execution.timeout.default>
+              <jqwik.database>target/jqwik-database</jqwik.database>
+            </systemPropertyVariables>
+          </configuration>
+        </plugin>
+        <plugin>
           <groupId>com.diffplug.spotless</groupId>
           <artifactId>spotless-maven-plugin</artifactId>
           <version>3.0.0</version>
