@@ -41,6 +41,13 @@
       <artifactId>jackson-jr-objects</artifactId>
       <version>2.23.0</version>
     </dependency>
+    <!-- The report's charts: MIT-licensed JavaScript that the browser runs, so writing one needs no display or font. -->
+    <dependency>
+      <groupId>org.webjars.npm</groupId>
+      <artifactId>uplot</artifactId>
+      <version>1.6.30</version>
+      <scope>runtime</scope>
+    </dependency>
     <!-- The benchmarks are test sources, which keeps JMH out of what ships. -->
     <dependency>
       <groupId>org.openjdk.jmh</groupId>
