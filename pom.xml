@@ -24,12 +24,14 @@
     <module>perf</module>
     <module>examples</module>
     <module>tbon-cli</module>
+    <module>tbon-bom</module>
   </modules>
 
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-12-25T00:00:00Z</project.build.outputTimestamp>
+    <maven.build.timestamp.format>yyyy-MM-dd'T'HH:mm:ss.SSSZ</maven.build.timestamp.format>
     <aeron.version>1.49.3</aeron.version>
     <test.jvm.options>--add-opens java.base/jdk.internal.misc=ALL-UNNAMED -XX:+UseSerialGC</test.jvm.options>
   </properties>
@@ -140,6 +142,10 @@
               <jqwik.database>target/jqwik-database</jqwik.database>
             </systemPropertyVariables>
           </configuration>
+        </plugin>
+        <plugin>
+          <artifactId>maven-antrun-plugin</artifactId>
+          <version>3.1.0</version>
         </plugin>
         <plugin>
           <artifactId>maven-failsafe-plugin</artifactId>
