@@ -1,0 +1,19 @@
+package io.tbon;
+
+/** Where a broker is in its life, as this process knows it. */
+public enum BrokerState {
+    /** Its process has not been admitted by its parent. */
+    JOINING,
+    /** Services are starting, here or elsewhere in the tree. */
+    INITIALIZING,
+    /** The instance is ready. */
+    RUNNING,
+    /** Its process has been silent for a while, but may come back. Nothing sent to it is dropped. */
+    SLOW,
+    /** Its process died, left, or stayed silent too long. It never comes back. */
+    LOST,
+    /** The instance is shutting down. */
+    STOPPING,
+    /** The instance has stopped, or this process has left it. */
+    STOPPED
+}

@@ -1,0 +1,92 @@
+package io.tbon;
+
+import java.net.URI;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.agrona.concurrent.Agent;
+
+/**
+ * This process's part of one instance: its brokers, its loop thread and its own Aeron media driver. A JVM may hold many.
+ *
+ * <pre>{@code
+ * try (Overlay tree = Overlay.builder()
+ *         .size(64)
+ *         .fanout(4)
+ *         .service("echo", broker -> request -> request.reply(request.payload()))
+ *         .start()) {
+ *     Payload answer = tree.broker(0).request(17, "echo", Payload.of("hello")).join();
+ * }
+ * }</pre>
+ *
+ * <p>Any thread may call it, and its futures complete on the loop thread. It owns every buffer of the transport, and
+ * frees them when it closes.
+ */
+public interface Overlay extends AutoCloseable {
+    /** Begins to describe a tree. */
+    static OverlayBuilder builder() {
+        return new OverlayBuilder();
+    }
+
+    /** The shape that the tree started with. */
+    Topology topology();
+
+    /** Which process hosts each broker. */
+    Placement placement();
+
+    /** This process's number. The root's is 0. */
+    int process();
+
+    /** One of this process's brokers, or {@link UnknownBrokerException}. */
+    Broker broker(int id);
+
+    /** This process's brokers, in order. */
+    List<Broker> brokers();
+
+    /** Who is in the tree. */
+    Membership membership();
+
+    /** This process's timings. After a shutdown, the root's hold the joins and fences of every process. */
+    Timings timings();
+
+    /** This process's counters. */
+    Counters counters();
+
+    /** Where other processes join this one. It is no secret. A tree with no UDP in it throws IllegalStateException. */
+    URI uri();
+
+    /** What other processes need to join. */
+    Secret secret();
+
+    /** The processes whose parent this one is. */
+    int[] childProcesses();
+
+    /** Joins a process that {@link OverlayBuilder#open} made to its parent, given the URI of that or any ancestor. */
+    void join(URI ancestor);
+
+    /** Completes when every broker of the instance is ready. It fails with {@link StartException} if one will not be. */
+    CompletableFuture<Void> ready();
+
+    /** Asks the whole instance to shut down, leaves first, and returns {@link #closed}. */
+    CompletableFuture<Void> shutdown();
+
+    /** Ends the whole instance at once. In every process {@link #closed} fails with the reason. */
+    void abort(String reason);
+
+    /**
+     * Completes when this process's services have stopped and its transport is freed. It fails with
+     * {@link StartException}, with {@link ShutdownException}, or with {@link ClosedException} when the instance was
+     * aborted, the root is gone or this process was declared lost.
+     */
+    CompletableFuture<Void> closed();
+
+    /** The loop, for the embedder's thread to drive, where {@link OverlayBuilder#drivenByCaller} asked for that. */
+    Agent agent();
+
+    /**
+     * In the root's process, shuts the instance down. In any other, leaves it: this process's brokers count as lost, and
+     * the tree heals. It waits until {@link #closed} is done, unless it is called from a handler or callback, and throws
+     * nothing.
+     */
+    @Override
+    void close();
+}

@@ -1,0 +1,218 @@
+package io.tbon;
+
+import io.tbon.internal.broker.ServiceFactory;
+import io.tbon.internal.broker.Settings;
+import io.tbon.internal.live.LiveOverlay;
+import io.tbon.internal.live.LiveSettings;
+import java.net.InetAddress;
+import java.net.URI;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Describes a tree and starts this process's part of it. Every process of an instance gives the same shape and
+ * placement. One thread uses a builder at a time; it holds no buffer, and may start many overlays.
+ */
+public final class OverlayBuilder {
+    private final List<ServiceFactory> services = new ArrayList<>();
+    private final Map<String, Reducer> reducers = new HashMap<>();
+    private int size = 1;
+    private int fanout = 8;
+    private @Nullable Topology topology;
+    private int processes = 1;
+    private @Nullable Placement placement;
+    private int process;
+    private @Nullable Secret secret;
+    private @Nullable InetAddress address;
+    private int lowPort;
+    private int highPort;
+    private @Nullable String hostName;
+    private Transport transport = Transport.IPC;
+    private Duration startTimeout = Duration.ofSeconds(60);
+    private Duration lostAfter = Duration.ofSeconds(30);
+    private Duration shutdownTimeout = Duration.ofSeconds(10);
+    private @Nullable LinkModel linkModel;
+    private boolean drivenByCaller;
+
+    OverlayBuilder() {}
+
+    /** The number of brokers in a k-ary tree. The default is 1. */
+    public OverlayBuilder size(int brokers) {
+        size = brokers;
+        return this;
+    }
+
+    /** The children of a broker in a k-ary tree: 0 is flat, and 1 a chain. The default is 8. */
+    public OverlayBuilder fanout(int children) {
+        fanout = children;
+        return this;
+    }
+
+    /** Any shape, in place of size and fanout. */
+    public OverlayBuilder topology(Topology shape) {
+        topology = shape;
+        return this;
+    }
+
+    /** Spreads the brokers evenly over this many processes, which the embedder starts. The default is 1. */
+    public OverlayBuilder processes(int count) {
+        processes = count;
+        return this;
+    }
+
+    /** Any placement, in place of an even one. */
+    public OverlayBuilder placement(Placement where) {
+        placement = where;
+        return this;
+    }
+
+    /** Which process this is. The default is 0, the root's. */
+    public OverlayBuilder process(int number) {
+        process = number;
+        return this;
+    }
+
+    /** The instance's secret. The root's process makes one up by default, and every other needs that one. */
+    public OverlayBuilder secret(Secret instanceSecret) {
+        secret = instanceSecret;
+        return this;
+    }
+
+    /** The address of this host to listen on. The default is loopback, or for {@link #join} the route to the parent. */
+    public OverlayBuilder listenOn(InetAddress localAddress) {
+        address = localAddress;
+        return this;
+    }
+
+    /** Keeps every socket to these ports. A process takes one, and one more for each process that it sends to. */
+    public OverlayBuilder ports(int low, int high) {
+        if (low < 1 || high < low || high > 65_535) {
+            throw new IllegalArgumentException("ports go from 1 to 65535, lowest first, not " + low + "-" + high);
+        }
+        lowPort = low;
+        highPort = high;
+        return this;
+    }
+
+    /** What {@link Member#host} says for this process's brokers. The default is the system's host name. */
+    public OverlayBuilder hostName(String name) {
+        hostName = name;
+        return this;
+    }
+
+    /** What carries messages between the brokers of this process. The default is IPC. */
+    public OverlayBuilder transport(Transport inProcess) {
+        transport = inProcess;
+        return this;
+    }
+
+    /** How long every broker has to join and start its services. The default is 60 s. */
+    public OverlayBuilder startTimeout(Duration timeout) {
+        startTimeout = timeout;
+        return this;
+    }
+
+    /** How long a process may be silent before it is lost. The default is 30 s. */
+    public OverlayBuilder lostAfter(Duration silence) {
+        lostAfter = silence;
+        return this;
+    }
+
+    /** How long a shutdown may take. The default is 10 s. */
+    public OverlayBuilder shutdownTimeout(Duration timeout) {
+        shutdownTimeout = timeout;
+        return this;
+    }
+
+    /** Delays and paces the messages on each tree edge, to emulate a network. By default nothing is added. */
+    public OverlayBuilder linkModel(LinkModel model) {
+        linkModel = model;
+        return this;
+    }
+
+    /** Gives each broker a service, which the factory makes on the loop thread. The name has no dot. */
+    public OverlayBuilder service(String name, Function<Broker, ? extends Service> factory) {
+        return service(name, BrokerSet.range(0, Topology.MAX_SIZE), factory);
+    }
+
+    /** Gives only some brokers a service. */
+    public OverlayBuilder service(String name, BrokerSet brokers, Function<Broker, ? extends Service> factory) {
+        if (name.isEmpty() || name.contains(".")) {
+            throw new IllegalArgumentException("a service needs a name without a dot, not '" + name + "'");
+        }
+        for (ServiceFactory other : services) {
+            if (other.name().equals(name) && !other.brokers().intersection(brokers).isEmpty()) {
+                throw new IllegalArgumentException("there already is a service named '" + name + "'");
+            }
+        }
+        services.add(new ServiceFactory(name, brokers, factory));
+        return this;
+    }
+
+    /** Makes a reducer of your own known to this process, so that other processes can name it. */
+    public OverlayBuilder reducer(Reducer reducer) {
+        reducers.put(reducer.name(), reducer);
+        return this;
+    }
+
+    /** Starts no thread. The embedder calls {@link #open}, and then drives {@link Overlay#agent} from one of its own. */
+    public OverlayBuilder drivenByCaller() {
+        drivenByCaller = true;
+        return this;
+    }
+
+    /** Starts a tree that lives in this process, and waits until it is ready. */
+    public Overlay start() {
+        Settings settings = settings();
+        if (settings.placement().processes() > 1) {
+            throw new IllegalStateException("a tree in several processes needs open() at the root, and join() elsewhere");
+        }
+        return LiveOverlay.start(settings, liveSettings(), null);
+    }
+
+    /**
+     * Joins this process to an instance, given the URI of its parent or any ancestor, and waits until the whole instance
+     * is ready. A process whose children need its URI uses {@link #open} and {@link Overlay#join} instead.
+     */
+    public Overlay join(URI ancestor) {
+        return LiveOverlay.start(settings(), liveSettings(), ancestor);
+    }
+
+    /** Starts this process's brokers and returns once it listens. {@link Overlay#ready} tells when the instance is. */
+    public Overlay open() {
+        return LiveOverlay.open(settings(), liveSettings());
+    }
+
+    Settings settings() {
+        long requestedNs = System.nanoTime();
+        Topology shape = topology != null ? topology : Topology.kary(size, fanout);
+        Placement where = placement != null ? placement : Placement.even(shape.size(), processes);
+        return new Settings(
+                shape,
+                where,
+                where.processTree(shape),
+                List.copyOf(services),
+                Map.copyOf(reducers),
+                nanos("start timeout", startTimeout),
+                nanos("time until a process is lost", lostAfter),
+                nanos("shutdown timeout", shutdownTimeout),
+                linkModel,
+                System.nanoTime() - requestedNs);
+    }
+
+    private LiveSettings liveSettings() {
+        return new LiveSettings(process, secret, address, lowPort, highPort, hostName, transport, drivenByCaller);
+    }
+
+    private static long nanos(String what, Duration duration) {
+        if (duration.isNegative() || duration.isZero()) {
+            throw new IllegalArgumentException("the " + what + " must be more than 0");
+        }
+        return Settings.nanos(duration);
+    }
+}

@@ -1,0 +1,9 @@
+package io.tbon;
+
+/** A handler or reducer threw, or a handler called {@link Request#fail}. The message is theirs. */
+public final class RequestFailedException extends TbonException {
+    /** Names the cause. */
+    public RequestFailedException(String message) {
+        super(message);
+    }
+}

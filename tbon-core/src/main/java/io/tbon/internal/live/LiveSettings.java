@@ -1,0 +1,17 @@
+package io.tbon.internal.live;
+
+import io.tbon.Secret;
+import io.tbon.Transport;
+import java.net.InetAddress;
+import org.jspecify.annotations.Nullable;
+
+/** What the builder decided for this process alone. Ports of 0 mean any. */
+public record LiveSettings(
+        int process,
+        @Nullable Secret secret,
+        @Nullable InetAddress address,
+        int lowPort,
+        int highPort,
+        @Nullable String hostName,
+        Transport transport,
+        boolean drivenByCaller) {}
