@@ -13,6 +13,8 @@
 
   <properties>
     <module.name>io.tbon.testkit</module.name>
+    <maven.source.skip>true</maven.source.skip>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
   </properties>
 
   <dependencies>
