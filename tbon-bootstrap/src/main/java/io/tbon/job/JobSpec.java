@@ -1,0 +1,167 @@
+package io.tbon.job;
+
+import io.tbon.BrokerSet;
+import io.tbon.Payload;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * What to run, where and how. Each setting is described on the {@link JobSpecBuilder}.
+ *
+ * <p>It is immutable, for any thread.
+ */
+public final class JobSpec {
+    /** The most ranks that a job can have. */
+    public static final int MAX_RANKS = 16 * 1024 * 1024;
+
+    /** How ranks are dealt to brokers. */
+    public enum Mapping {
+        /** Consecutive ranks share a broker. */
+        BLOCK,
+        /** Consecutive ranks go to consecutive brokers. */
+        CYCLIC
+    }
+
+    /** How ranks reach the key-value exchange. */
+    public enum Pmi {
+        /** As {@link #FD}, and PMIx too where libpmix is found. */
+        AUTO,
+        /** PMI-1 and PMI-2 on the descriptor {@code PMI_FD}. */
+        FD,
+        /** PMI-1 and PMI-2 on the loopback port {@code PMI_PORT}. */
+        PORT,
+        /** PMIx, through the system's libpmix. */
+        PMIX,
+        /** Not at all. */
+        NONE
+    }
+
+    /** Which processors a rank may use. */
+    public enum Binding {
+        /** All that its broker's process may. */
+        NONE,
+        /** One core; the ranks of a host take its cores in turn. */
+        CORE
+    }
+
+    private final JobSpecBuilder settings;
+
+    JobSpec(JobSpecBuilder settings) {
+        this.settings = settings;
+    }
+
+    /** Returns a builder with every default. */
+    public static JobSpecBuilder builder() {
+        return new JobSpecBuilder();
+    }
+
+    /** Reads what {@link #encode()} wrote. */
+    public static JobSpec decode(Payload encoded) {
+        return JobSpecCodec.read(encoded.reader()).build();
+    }
+
+    /** Returns this specification as bytes, with its environment and directory, for a process of the same version. */
+    public Payload encode() {
+        return JobSpecCodec.write(this);
+    }
+
+    /** Returns a builder that starts from this specification. */
+    public JobSpecBuilder toBuilder() {
+        return settings.copy();
+    }
+
+    /** Returns the programs in the order of their appnums; none for a mock job. */
+    public List<Program> programs() {
+        return List.copyOf(settings.programs);
+    }
+
+    /** Returns the ranks in all, or 0 if the slots or the ranks a broker decide. */
+    public int ranks() {
+        return settings.ranks;
+    }
+
+    /** Returns the ranks a broker, or 0 if that is not set. */
+    public int ranksPerBroker() {
+        return settings.ranksPerBroker;
+    }
+
+    public Mapping mapping() {
+        return settings.mapping;
+    }
+
+    public Pmi pmi() {
+        return settings.pmi;
+    }
+
+    /** Returns the brokers to run on, or nothing for all that are running. */
+    public Optional<BrokerSet> brokers() {
+        return Optional.ofNullable(settings.brokers);
+    }
+
+    public BrokerSet excludedBrokers() {
+        return settings.excludedBrokers;
+    }
+
+    /** Returns a copy of each slot's broker, in the order that ranks fill them; empty if there are no slots. */
+    public int[] slots() {
+        return settings.slots.clone();
+    }
+
+    public boolean label() {
+        return settings.label;
+    }
+
+    /** Returns the pattern of the ranks' output files, or an empty payload if output goes to the launcher. */
+    public Payload outputFiles() {
+        return settings.outputFiles;
+    }
+
+    /** Returns the environment that ranks inherit, less what an outer launcher put there. */
+    public List<Payload> environment() {
+        return settings.environment == null ? List.of() : settings.environment;
+    }
+
+    /** Returns the entries that override the environment. */
+    public List<Payload> variables() {
+        return List.copyOf(settings.variables);
+    }
+
+    /** Returns the job's directory, as an absolute path. */
+    public Payload directory() {
+        return settings.directory;
+    }
+
+    /** Returns the absolute path of a file that is named relative to the job's directory. */
+    public Payload resolve(Payload path) {
+        return Words.resolve(settings.directory, path);
+    }
+
+    public Binding binding() {
+        return settings.binding;
+    }
+
+    public Optional<Duration> timeout() {
+        return Optional.ofNullable(settings.timeout);
+    }
+
+    public Duration killGrace() {
+        return settings.killGrace;
+    }
+
+    public boolean keepGoing() {
+        return settings.keepGoing;
+    }
+
+    public boolean input() {
+        return settings.input;
+    }
+
+    public boolean mock() {
+        return settings.mock;
+    }
+
+    public int valueBytes() {
+        return settings.valueBytes;
+    }
+}

@@ -1,0 +1,262 @@
+package io.tbon.job;
+
+import io.tbon.BrokerSet;
+import io.tbon.Payload;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Builds a {@link JobSpec}. A bad setting gets an {@link IllegalArgumentException} whose message names the cause.
+ *
+ * <p>One thread at a time may use it. It copies the arrays and lists that it is given. Text is passed to ranks as
+ * UTF-8, and payloads byte for byte.
+ */
+public final class JobSpecBuilder {
+    private static final int MAX_VALUE_BYTES = 1024 * 1024;
+    private static final Duration MAX_DURATION = Duration.ofDays(36_500);
+
+    final List<Program> programs = new ArrayList<>();
+    final List<Payload> variables = new ArrayList<>();
+    int ranks;
+    int ranksPerBroker;
+    JobSpec.Mapping mapping = JobSpec.Mapping.BLOCK;
+    JobSpec.Pmi pmi = JobSpec.Pmi.AUTO;
+    JobSpec.Binding binding = JobSpec.Binding.NONE;
+    BrokerSet excludedBrokers = BrokerSet.EMPTY;
+    int[] slots = {};
+    Payload outputFiles = Payload.EMPTY;
+    Payload directory = Payload.EMPTY;
+    Duration killGrace = Duration.ofSeconds(3);
+    boolean label;
+    boolean keepGoing;
+    boolean input;
+    boolean mock;
+    int valueBytes = 200;
+    @Nullable BrokerSet brokers;
+    @Nullable List<Payload> environment;
+    @Nullable Duration timeout;
+
+    JobSpecBuilder() {}
+
+    /** Adds the program that this command line runs. */
+    public JobSpecBuilder command(String... arguments) {
+        return program(Program.of(arguments));
+    }
+
+    /** Adds a program. Its ranks follow those of the programs before it. */
+    public JobSpecBuilder program(Program program) {
+        programs.add(program);
+        return this;
+    }
+
+    /** Sets the ranks in all. The default is the programs' own counts, else one a slot, else one a broker. */
+    public JobSpecBuilder ranks(int count) {
+        ranks = checkRanks(count, "the number of ranks");
+        return this;
+    }
+
+    /** Gives every broker this many slots, in place of the hosts' own. */
+    public JobSpecBuilder ranksPerBroker(int count) {
+        ranksPerBroker = checkRanks(count, "the ranks a broker");
+        return this;
+    }
+
+    /** Sets how ranks are dealt to brokers. The default is blocks, as even as they can be where there are no slots. */
+    public JobSpecBuilder mapping(JobSpec.Mapping value) {
+        mapping = value;
+        return this;
+    }
+
+    /** Sets how ranks reach the exchange. The default is {@link JobSpec.Pmi#AUTO}. */
+    public JobSpecBuilder pmi(JobSpec.Pmi value) {
+        pmi = value;
+        return this;
+    }
+
+    /** Sets the brokers to run on. The default is all that are running. */
+    public JobSpecBuilder brokers(BrokerSet value) {
+        if (value.isEmpty()) {
+            throw new IllegalArgumentException("a job needs at least one broker");
+        }
+        brokers = value;
+        return this;
+    }
+
+    /** Keeps ranks off these brokers, such as a login node's, unless {@link #brokers} names them. */
+    public JobSpecBuilder excludedBrokers(BrokerSet value) {
+        excludedBrokers = value;
+        return this;
+    }
+
+    /** Sets each slot's broker. Ranks fill the slots of the job's brokers in this order, and wrap round. */
+    public JobSpecBuilder slots(int... brokerOfSlot) {
+        slots = brokerOfSlot.clone();
+        return this;
+    }
+
+    /** Starts each line of output with {@code [RANK] }. */
+    public JobSpecBuilder label(boolean value) {
+        label = value;
+        return this;
+    }
+
+    /**
+     * Sends both output streams to files. Where the pattern has {@code %r}, the rank, each rank writes its own on its
+     * own host; otherwise the launching broker writes one for all. {@code %%} is a percent sign.
+     */
+    public JobSpecBuilder outputFiles(String pattern) {
+        return outputFiles(Payload.of(pattern));
+    }
+
+    /** As {@link #outputFiles(String)}, whatever the pattern's encoding. */
+    public JobSpecBuilder outputFiles(Payload pattern) {
+        outputFiles = Words.check(pattern, "an output pattern");
+        return this;
+    }
+
+    /** Replaces the environment that ranks inherit, by default that of the process that calls {@link #build}. */
+    public JobSpecBuilder environment(List<Payload> entries) {
+        for (Payload entry : entries) {
+            Words.check(entry, "a variable");
+        }
+        environment = List.copyOf(entries);
+        return this;
+    }
+
+    /** Sets a variable for every rank. */
+    public JobSpecBuilder variable(String name, String value) {
+        return variable(Words.variable(name, value));
+    }
+
+    /** Sets a variable for every rank, from a {@code NAME=VALUE} entry. */
+    public JobSpecBuilder variable(Payload entry) {
+        variables.add(Words.checkVariable(entry));
+        return this;
+    }
+
+    /** Sets the ranks' directory, resolved against that of the process that calls {@link #build}. */
+    public JobSpecBuilder directory(String path) {
+        return directory(Payload.of(path));
+    }
+
+    /** As {@link #directory(String)}, whatever the name's encoding. */
+    public JobSpecBuilder directory(Payload path) {
+        directory = Words.check(path, "a directory");
+        return this;
+    }
+
+    /** Sets which processors a rank may use. The default is all. */
+    public JobSpecBuilder binding(JobSpec.Binding value) {
+        binding = value;
+        return this;
+    }
+
+    /** Ends the job with exit code 124 this long after its launch. */
+    public JobSpecBuilder timeout(Duration value) {
+        if (value.isZero()) {
+            throw new IllegalArgumentException("a timeout must be more than zero");
+        }
+        timeout = checkDuration(value, "a timeout");
+        return this;
+    }
+
+    /** Sets how long ranks have between INT or TERM and KILL. The default is 3 seconds. */
+    public JobSpecBuilder killGrace(Duration value) {
+        killGrace = checkDuration(value, "a grace period");
+        return this;
+    }
+
+    /** Lets the other ranks go on when one fails, unless they wait for it. The first failure is still the result. */
+    public JobSpecBuilder keepGoing(boolean value) {
+        keepGoing = value;
+        return this;
+    }
+
+    /** Connects rank 0's standard input to {@link Job#writeInput}. By default it sees end of file, like the others. */
+    public JobSpecBuilder input(boolean value) {
+        input = value;
+        return this;
+    }
+
+    /** Starts no processes: stand-in ranks put, fence and check both neighbours' values. */
+    public JobSpecBuilder mock(boolean value) {
+        mock = value;
+        return this;
+    }
+
+    /** Sets the size of a mock rank's value. The default is 200 bytes. */
+    public JobSpecBuilder valueBytes(int bytes) {
+        if (bytes < 1 || bytes > MAX_VALUE_BYTES) {
+            throw new IllegalArgumentException("a value must have 1 to " + MAX_VALUE_BYTES + " bytes, not " + bytes);
+        }
+        valueBytes = bytes;
+        return this;
+    }
+
+    /** Checks the settings against each other, and takes this process's environment and directory where needed. */
+    public JobSpec build() {
+        if (mock != programs.isEmpty()) {
+            throw new IllegalArgumentException(mock ? "a mock job runs no program" : "a job needs a program");
+        }
+        JobSpecBuilder fixed = copy();
+        fixed.ranks = totalRanks();
+        if (!mock && environment == null) {
+            fixed.environment = Words.ownEnvironment();
+        }
+        if (!mock && (directory.isEmpty() || directory.byteAt(0) != '/')) {
+            fixed.directory = Words.resolve(Words.ownDirectory(), directory);
+        }
+        return new JobSpec(fixed);
+    }
+
+    JobSpecBuilder copy() {
+        JobSpecBuilder copy = new JobSpecBuilder();
+        copy.programs.addAll(programs);
+        copy.variables.addAll(variables);
+        copy.ranks = ranks;
+        copy.ranksPerBroker = ranksPerBroker;
+        copy.mapping = mapping;
+        copy.pmi = pmi;
+        copy.binding = binding;
+        copy.brokers = brokers;
+        copy.excludedBrokers = excludedBrokers;
+        copy.slots = slots;
+        copy.outputFiles = outputFiles;
+        copy.environment = environment;
+        copy.directory = directory;
+        copy.timeout = timeout;
+        copy.killGrace = killGrace;
+        copy.valueBytes = valueBytes;
+        return copy.label(label).keepGoing(keepGoing).input(input).mock(mock);
+    }
+
+    private int totalRanks() {
+        long sum = 0;
+        for (Program program : programs) {
+            if (program.ranks() == 0 && programs.size() > 1) {
+                throw new IllegalArgumentException("each of several programs needs its number of ranks: " + program);
+            }
+            sum += program.ranks();
+        }
+        if (sum > 0 && ranks > 0 && sum != ranks) {
+            throw new IllegalArgumentException("the job has " + ranks + " ranks, but its programs have " + sum);
+        }
+        return sum > 0 ? checkRanks(sum, "the number of ranks") : ranks;
+    }
+
+    private static int checkRanks(long count, String what) {
+        if (count < 1 || count > JobSpec.MAX_RANKS) {
+            throw new IllegalArgumentException(what + " must be 1 to " + JobSpec.MAX_RANKS + ", not " + count);
+        }
+        return (int) count;
+    }
+
+    private static Duration checkDuration(Duration value, String what) {
+        if (value.isNegative() || value.compareTo(MAX_DURATION) > 0) {
+            throw new IllegalArgumentException(what + " cannot be negative or more than 100 years");
+        }
+        return value;
+    }
+}

@@ -1,0 +1,99 @@
+package io.tbon.job;
+
+import io.tbon.Payload;
+import io.tbon.PayloadReader;
+import io.tbon.PayloadWriter;
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Arguments, variables and paths as the kernel has them: bytes in no particular encoding, without NUL. */
+final class Words {
+    private Words() {}
+
+    static Payload variable(String name, String value) {
+        if (name.indexOf('=') >= 0) {
+            throw new IllegalArgumentException("a variable's name cannot hold '=': " + name);
+        }
+        return Payload.of(name + "=" + value);
+    }
+
+    static Payload check(Payload word, String what) {
+        for (byte b : word.toArray()) {
+            if (b == 0) {
+                throw new IllegalArgumentException(what + " cannot hold a NUL byte");
+            }
+        }
+        return word;
+    }
+
+    static Payload checkVariable(Payload entry) {
+        String text = check(entry, "a variable").text();
+        if (text.indexOf('=') < 1) {
+            throw new IllegalArgumentException("a variable must be NAME=VALUE, not '" + text + "'");
+        }
+        return entry;
+    }
+
+    /** Reads procfs, since {@link System#getenv()} spoils whatever the locale cannot decode. */
+    static List<Payload> ownEnvironment() {
+        try (InputStream in = new FileInputStream("/proc/self/environ")) {
+            byte[] all = in.readAllBytes();
+            Payload whole = Payload.wrap(all);
+            List<Payload> entries = new ArrayList<>();
+            for (int start = 0, end = 0; end < all.length; end++) {
+                if (all[end] == 0) {
+                    entries.add(whole.slice(start, end - start));
+                    start = end + 1;
+                }
+            }
+            return entries;
+        } catch (IOException e) {
+            throw new UncheckedIOException("cannot read this process's environment", e);
+        }
+    }
+
+    /** A path's URI is the one view that Java gives of its bytes, each escaped unless it is plain ASCII. */
+    static Payload ownDirectory() {
+        try {
+            String escaped = Files.readSymbolicLink(Path.of("/proc/self/cwd")).toUri().getRawPath();
+            int end = escaped.length() > 1 && escaped.endsWith("/") ? escaped.length() - 1 : escaped.length();
+            byte[] bytes = new byte[end];
+            int length = 0;
+            for (int i = 0; i < end; i += escaped.charAt(i) == '%' ? 3 : 1) {
+                char c = escaped.charAt(i);
+                bytes[length++] = (byte) (c == '%' ? Integer.parseInt(escaped, i + 1, i + 3, 16) : c);
+            }
+            return Payload.wrap(bytes).slice(0, length);
+        } catch (IOException e) {
+            throw new UncheckedIOException("cannot read this process's directory", e);
+        }
+    }
+
+    static Payload resolve(Payload base, Payload path) {
+        if (path.isEmpty()) {
+            return base;
+        }
+        return path.byteAt(0) == '/' ? path : Payload.concat(List.of(base, Payload.of("/"), path));
+    }
+
+    static void writeAll(PayloadWriter out, List<Payload> words) {
+        out.putInt(words.size());
+        for (Payload word : words) {
+            out.putPayload(word);
+        }
+    }
+
+    static List<Payload> readAll(PayloadReader in) {
+        List<Payload> words = new ArrayList<>();
+        for (int left = in.getInt(); left > 0; left--) {
+            words.add(in.getPayload());
+        }
+        return words;
+    }
+}

@@ -1,0 +1,8 @@
+/**
+ * What Java cannot ask of Linux by itself: spawning with descriptors, epoll, sessions and affinity, through JNA. Paths,
+ * arguments and variables are strings of one char a byte here, so that no locale can change them.
+ */
+@NullMarked
+package io.tbon.job.internal.posix;
+
+import org.jspecify.annotations.NullMarked;
