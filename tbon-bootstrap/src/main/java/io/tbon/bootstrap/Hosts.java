@@ -1,0 +1,78 @@
+package io.tbon.bootstrap;
+
+import io.tbon.bootstrap.internal.hosts.HostFile;
+import io.tbon.bootstrap.internal.hosts.HostList;
+import io.tbon.bootstrap.internal.hosts.Roster;
+import io.tbon.bootstrap.internal.hosts.SlurmAllocation;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * The hosts of an instance, and the order in which ranks fill their slots. A host that is named twice is one host, with
+ * the slots of both mentions.
+ *
+ * <p>Every factory throws {@link IllegalArgumentException} for input that it cannot use, naming the place and the
+ * cause. The result is immutable, so any thread may use it; arrays that it returns belong to the caller.
+ */
+public final class Hosts {
+    /** The most hosts that a list or file may name, repeats included. */
+    public static final int MAX_HOSTS = 1 << 20;
+
+    /** The most slots that all hosts may have together. */
+    public static final int MAX_SLOTS = 1 << 24;
+
+    private final List<Host> hosts;
+    private final int[] slotOrder;
+
+    private Hosts(Roster roster) {
+        hosts = roster.hosts();
+        slotOrder = roster.slotOrder();
+    }
+
+    /** Reads a list such as {@code n[08-10],me@gpu[2,1]-ib:4,[fd00::7]:2}: ranges, a user, and slots after a colon. */
+    public static Hosts parse(String list) {
+        Roster roster = new Roster();
+        HostList.parse(list).addTo(roster);
+        return new Hosts(roster);
+    }
+
+    /** Reads a host file of MPICH ({@code a:2}), Open MPI ({@code user@a slots=2}) or PBS (a line a slot). */
+    public static Hosts read(Path file) {
+        return new Hosts(HostFile.read(file));
+    }
+
+    /** The given hosts, in order. */
+    public static Hosts of(List<Host> hosts) {
+        Roster roster = new Roster();
+        for (Host host : hosts) {
+            roster.add(host);
+        }
+        return new Hosts(roster);
+    }
+
+    /** The hosts of the Slurm or PBS allocation that these environment variables describe, if they describe one. */
+    public static Optional<Hosts> allocation(Map<String, String> environment) {
+        if (SlurmAllocation.isIn(environment)) {
+            return Optional.of(new Hosts(SlurmAllocation.read(environment)));
+        }
+        String nodeFile = environment.getOrDefault("PBS_NODEFILE", "");
+        return nodeFile.isEmpty() ? Optional.empty() : Optional.of(read(Path.of(nodeFile)));
+    }
+
+    /** Each host once, in the order of first mention; never empty. */
+    public List<Host> list() {
+        return hosts;
+    }
+
+    /** For each slot in the order that ranks fill them, its host's index in {@link #list()}. */
+    public int[] slotOrder() {
+        return slotOrder.clone();
+    }
+
+    @Override
+    public String toString() {
+        return hosts.size() + " hosts with " + slotOrder.length + " slots, from " + hosts.get(0).name();
+    }
+}

@@ -1,0 +1,234 @@
+package io.tbon.bootstrap;
+
+import io.tbon.StartException;
+import io.tbon.Topology;
+import io.tbon.Transport;
+import io.tbon.bootstrap.internal.launch.JavaCommand;
+import io.tbon.bootstrap.internal.launch.Reports;
+import io.tbon.bootstrap.internal.launch.Startup;
+import io.tbon.bootstrap.internal.net.Iface;
+import io.tbon.bootstrap.internal.plan.Settings;
+import io.tbon.bootstrap.internal.plan.Shape;
+import io.tbon.bootstrap.internal.plan.Wish;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Describes an instance and starts it. A value that cannot be used, alone or with the others, throws
+ * {@link IllegalArgumentException}. One thread uses a builder at a time; it copies the lists that it is given, and may
+ * start many instances.
+ */
+public final class InstanceBuilder {
+    private static final Duration LONGEST = Duration.ofDays(36_500);
+
+    private final Wish wish = new Wish();
+    private final Settings settings = new Settings();
+    private boolean controlSocket = true;
+    private Duration priorStartup = Duration.ZERO;
+    private @Nullable Consumer<String> debugLog;
+
+    InstanceBuilder() {
+        settings.remoteJava = JavaCommand.ownJava();
+    }
+
+    /**
+     * The number of brokers, not counting an extra root. They are spread evenly over the hosts, or over the first hosts
+     * if there are more of those. The default is one a process.
+     */
+    public InstanceBuilder size(int brokers) {
+        wish.size = atLeast(1, "the size", brokers);
+        return this;
+    }
+
+    /** Makes the tree k-ary, with this many children a broker: 0 is flat, and 1 a chain. The default is 8. */
+    public InstanceBuilder fanout(int children) {
+        wish.shape = Shape.kary(atLeast(0, "the fanout", children));
+        return this;
+    }
+
+    /** Makes the tree binomial. */
+    public InstanceBuilder binomial() {
+        wish.shape = Shape.binomial();
+        return this;
+    }
+
+    /** Gives the whole tree, and with it the size. Where there is an extra root, it is this tree's broker 0. */
+    public InstanceBuilder topology(Topology topology) {
+        wish.shape = Shape.of(topology);
+        return this;
+    }
+
+    /** What carries messages between the brokers of one process. The default is IPC. */
+    public InstanceBuilder transport(Transport transport) {
+        settings.transport = transport;
+        return this;
+    }
+
+    /** The JVMs on each host. The default is 1; more, without {@link #hosts}, keeps the instance on this host. */
+    public InstanceBuilder processes(int count) {
+        wish.processes = atLeast(1, "the number of processes", count);
+        return this;
+    }
+
+    /**
+     * The hosts. If this one is not among them, it gets an extra root that runs no ranks. The default is the Slurm or
+     * PBS allocation, or else this host.
+     */
+    public InstanceBuilder hosts(Hosts hosts) {
+        wish.hosts = hosts;
+        return this;
+    }
+
+    /** The brokers on each host, which share out its slots. */
+    public InstanceBuilder brokersPerHost(int brokers) {
+        wish.brokersPerHost = atLeast(1, "the number of brokers a host", brokers);
+        return this;
+    }
+
+    /** How the other processes start. The default is SRUN for the hosts of a Slurm allocation, and SSH for others. */
+    public InstanceBuilder boot(Boot boot) {
+        wish.boot = boot;
+        return this;
+    }
+
+    /** Where every process listens: an interface's name, or a subnet. The default is the route to its parent. */
+    public InstanceBuilder iface(String nameOrSubnet) {
+        settings.iface = new Iface(nameOrSubnet).toString();
+        return this;
+    }
+
+    /** Keeps every UDP socket to these ports. A process takes one, and one more for each process that it sends to. */
+    public InstanceBuilder ports(int low, int high) {
+        if (low < 1 || high < low || high > 65_535) {
+            throw new IllegalArgumentException("ports go from 1 to 65535, lowest first, not " + low + "-" + high);
+        }
+        settings.lowestPort = low;
+        settings.highestPort = high;
+        return this;
+    }
+
+    /** How long the whole start may take. The default is 60 s. */
+    public InstanceBuilder startTimeout(Duration timeout) {
+        settings.startTimeout = positive("the start timeout", timeout);
+        return this;
+    }
+
+    /** How long a process may be silent before it is lost. The default is 30 s. */
+    public InstanceBuilder lostAfter(Duration silence) {
+        settings.lostAfter = positive("the time until a process is lost", silence);
+        return this;
+    }
+
+    /** How long brokers have to stop. The default is 10 s. */
+    public InstanceBuilder shutdownTimeout(Duration timeout) {
+        settings.shutdownTimeout = positive("the shutdown timeout", timeout);
+        return this;
+    }
+
+    /** Holds each message on each tree edge for this long, to emulate a network. The default is 0. */
+    public InstanceBuilder linkDelay(Duration delay) {
+        settings.linkDelay = delay.isZero() ? delay : positive("a link delay", delay);
+        return this;
+    }
+
+    /** The words before the host and the remote command. The default is {@code ssh -x -T -o BatchMode=yes}. */
+    public InstanceBuilder sshCommand(List<String> words) {
+        if (words.isEmpty() || words.get(0).isEmpty()) {
+            throw new IllegalArgumentException("the ssh command is empty");
+        }
+        settings.sshCommand = List.copyOf(words);
+        return this;
+    }
+
+    /** The java of other hosts: a path, or a name on their PATH. The default is this JVM's path. */
+    public InstanceBuilder remoteJava(String java) {
+        if (java.isEmpty() || java.startsWith("-")) {
+            throw new IllegalArgumentException("'" + java + "' is not the name of a Java command");
+        }
+        settings.remoteJava = java;
+        return this;
+    }
+
+    /**
+     * Options for the other JVMs. They follow those that are inherited from this one: its class path, largest heap,
+     * system properties and {@code -XX} flags, with its start-up archive.
+     */
+    public InstanceBuilder jvmOptions(List<String> options) {
+        settings.daemonArguments = List.copyOf(options);
+        return this;
+    }
+
+    /** Adds a set-up that every process runs, this one too, with these arguments. */
+    public InstanceBuilder setup(Class<? extends Setup> setup, String... arguments) {
+        List<String> words = new ArrayList<>(List.of(arguments));
+        words.add(0, setup.getName());
+        settings.setups.add(words);
+        return this;
+    }
+
+    /** Whether the root offers a control socket. The default is true. */
+    public InstanceBuilder controlSocket(boolean offered) {
+        controlSocket = offered;
+        return this;
+    }
+
+    /** Whether every process loads what it needs to spawn ranks during the start, rather than at its first job. */
+    public InstanceBuilder warmUpForJobs(boolean early) {
+        settings.warmUpForJobs = early;
+        return this;
+    }
+
+    /** Time spent before {@link #start} that counts in T_URI, such as a command's JVM start. The default is 0. */
+    public InstanceBuilder priorStartup(Duration time) {
+        priorStartup = time.isZero() ? time : positive("the prior start-up", time);
+        return this;
+    }
+
+    /** Makes the other processes log at DEBUG, and takes each line, after its host's name, on one of many threads. */
+    public InstanceBuilder debugLog(Consumer<String> lines) {
+        debugLog = lines;
+        settings.debug = true;
+        return this;
+    }
+
+    /**
+     * Starts the instance and waits until every broker is ready.
+     *
+     * @throws StartException with the host and the cause, after stopping all that had started
+     */
+    public Instance start() {
+        return start(new CompletableFuture<Void>());
+    }
+
+    /**
+     * Starts the instance, unless {@code cancel} completes or the thread is interrupted first.
+     *
+     * @throws StartException with the host and the cause, after stopping all that had started
+     * @throws CancellationException after stopping all that had started
+     */
+    public Instance start(CompletionStage<?> cancel) {
+        Startup startup = new Startup(settings.copy(), Reports.atRoot(debugLog), cancel);
+        return Instance.of(startup.run(wish, controlSocket, priorStartup), wish.shape.fanout());
+    }
+
+    private static int atLeast(int least, String what, int value) {
+        if (value < least) {
+            throw new IllegalArgumentException(what + " must be at least " + least + ", not " + value);
+        }
+        return value;
+    }
+
+    /** A longer time would overflow a deadline in nanoseconds, and means "never" just as well. */
+    private static Duration positive(String what, Duration time) {
+        if (time.isNegative() || time.isZero()) {
+            throw new IllegalArgumentException(what + " must be more than 0");
+        }
+        return time.compareTo(LONGEST) > 0 ? LONGEST : time;
+    }
+}

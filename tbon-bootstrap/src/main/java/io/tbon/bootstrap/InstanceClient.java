@@ -1,0 +1,92 @@
+package io.tbon.bootstrap;
+
+import io.tbon.Payload;
+import io.tbon.Phase;
+import io.tbon.bootstrap.internal.control.Call;
+import io.tbon.bootstrap.internal.control.Frame;
+import io.tbon.bootstrap.internal.control.Messages;
+import io.tbon.bootstrap.internal.control.RemoteJob;
+import io.tbon.job.Job;
+import io.tbon.job.JobSpec;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.nio.file.Path;
+import java.time.Duration;
+
+/**
+ * Uses a running instance from another process on its root's host, through its control socket. It loads neither Aeron
+ * nor JNA, and holds nothing open between calls.
+ *
+ * <p>Any thread may call it, and each call blocks until the instance has answered. A call throws
+ * {@link IllegalArgumentException} for a broker or job that does not exist, and {@link InstanceException} if the
+ * instance is out of reach, fails, or is silent for 30 seconds. What a call returns belongs to the caller.
+ */
+public final class InstanceClient {
+    private final Path socket;
+
+    private InstanceClient(Path socket) {
+        this.socket = socket;
+    }
+
+    /** A client of the instance whose {@link Instance#uri()} this is. It does not connect yet. */
+    public static InstanceClient of(URI uri) {
+        if (!"unix".equals(uri.getScheme()) || uri.getPath() == null || uri.getAuthority() != null) {
+            throw notAnInstance(uri.toString());
+        }
+        return new InstanceClient(Path.of(uri.getPath()));
+    }
+
+    /** The same from text, such as the value of {@code TBON_URI}. */
+    public static InstanceClient of(String uri) {
+        try {
+            return of(new URI(uri.strip()));
+        } catch (URISyntaxException e) {
+            throw notAnInstance(uri);
+        }
+    }
+
+    /** Every broker and every running job. */
+    public Status status() {
+        return Messages.readStatus(Call.once(socket, Frame.Kind.STATUS, Payload.EMPTY));
+    }
+
+    /** How the instance is laid out. */
+    public Layout layout() {
+        return Messages.readLayout(Call.once(socket, Frame.Kind.LAYOUT, Payload.EMPTY));
+    }
+
+    /** How long a phase of the instance's start took, as {@link Instance#duration} gives it. */
+    public Duration duration(Phase phase) {
+        return Duration.ofNanos(Call.once(socket, Frame.Kind.DURATION, Payload.of(phase.ordinal())).asLong());
+    }
+
+    /** The time that a request takes from the root to the broker and back. */
+    public Duration ping(int broker) {
+        Payload answer = Call.once(socket, Frame.Kind.PING, Payload.of(broker));
+        return Duration.ofNanos(answer.asLong());
+    }
+
+    /** Cancels a running job, as {@link Job#cancel()} does. */
+    public void cancel(long jobId) {
+        Call.once(socket, Frame.Kind.CANCEL, Payload.of(jobId));
+    }
+
+    /** Shuts the instance down, and returns when its brokers and its other processes have ended. */
+    public void shutdown() {
+        try (Call call = new Call(socket, Frame.Kind.SHUTDOWN, Payload.EMPTY)) {
+            call.awaitEnd();
+        }
+    }
+
+    /**
+     * Launches a job as {@link Instance#launch} does. If this process ends first, the instance kills the job. The job's
+     * futures complete on a thread of its own.
+     */
+    public Job launch(JobSpec spec) {
+        return RemoteJob.launch(socket, spec);
+    }
+
+    private static IllegalArgumentException notAnInstance(String uri) {
+        return new IllegalArgumentException("'" + uri + "' is not an instance's URI, which begins with unix:///");
+    }
+}

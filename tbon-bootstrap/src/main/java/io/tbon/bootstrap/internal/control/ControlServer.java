@@ -1,0 +1,158 @@
+package io.tbon.bootstrap.internal.control;
+
+import java.io.IOException;
+import java.net.StandardProtocolFamily;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.net.UnixDomainSocketAddress;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+
+/** Listens on the control socket, and gives each connection a thread. Any thread may close it. */
+public final class ControlServer implements AutoCloseable {
+    /** The most clients at once. */
+    static final int MAX_CONNECTIONS = 1024;
+
+    private static final long LAST_OUTPUT_NS = TimeUnit.SECONDS.toNanos(2);
+    private static final long RETRY_ACCEPT_NS = TimeUnit.MILLISECONDS.toNanos(100);
+
+    private final SocketDirectory directory;
+    private final ServerSocketChannel listener;
+    private final int maxConnections;
+    private final Set<Session> sessions = new LinkedHashSet<>();
+
+    /** Binds the socket. Connections queue there until {@link #serve}. */
+    public ControlServer(String hostName) throws IOException {
+        this(Path.of(System.getProperty("java.io.tmpdir")).toAbsolutePath(), hostName, MAX_CONNECTIONS);
+    }
+
+    ControlServer(Path temporary, String hostName, int maxConnections) throws IOException {
+        this.maxConnections = maxConnections;
+        listener = ServerSocketChannel.open(StandardProtocolFamily.UNIX);
+        SocketDirectory made = null;
+        try {
+            made = new SocketDirectory(temporary, hostName);
+            listener.bind(UnixDomainSocketAddress.of(made.socket()), MAX_CONNECTIONS);
+        } catch (IOException e) {
+            listener.close();
+            if (made != null) {
+                made.remove();
+            }
+            throw new IOException("cannot make the control socket in " + temporary + ": " + e, e);
+        }
+        directory = made;
+    }
+
+    /** Where clients connect. */
+    public URI uri() {
+        try {
+            return new URI("unix", "", directory.socket().toString(), null, null);
+        } catch (URISyntaxException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    /** Begins to answer. */
+    public void serve(Controlled instance) {
+        directory.removeStale();
+        daemon("tbon-control", () -> accept(instance));
+    }
+
+    /** Removes the socket, lets the clients of jobs fetch their last output for a moment, and hangs up on all. */
+    @Override
+    public void close() {
+        try {
+            listener.close();
+        } catch (IOException e) {
+            System.getLogger("io.tbon.bootstrap").log(System.Logger.Level.DEBUG, "cannot close the control socket", e);
+        }
+        directory.remove();
+        for (Session session : awaitJobClients()) {
+            session.close();
+        }
+    }
+
+    private void accept(Controlled instance) {
+        while (listener.isOpen()) {
+            try {
+                Session session = new Session(new Connection(listener.accept(), Connection.MAX_REQUEST_BYTES), instance);
+                if (admit(session)) {
+                    start(session);
+                } else {
+                    session.end(Frame.Kind.FAILED, "the instance has its limit of " + maxConnections + " clients");
+                }
+            } catch (IOException closedOrOutOfDescriptors) {
+                if (listener.isOpen()) {
+                    LockSupport.parkNanos(RETRY_ACCEPT_NS);
+                }
+            }
+        }
+    }
+
+    private void start(Session session) {
+        try {
+            daemon("tbon-control-session", () -> {
+                try {
+                    session.run();
+                } finally {
+                    forget(session);
+                }
+            });
+        } catch (OutOfMemoryError noThread) {
+            forget(session);
+            session.end(Frame.Kind.FAILED, "the instance cannot start a thread: raise its limit (ulimit -u)");
+        }
+    }
+
+    /** When full, the oldest connection that has asked for nothing makes room, so silence locks nobody out. */
+    private synchronized boolean admit(Session session) {
+        if (sessions.size() == maxConnections) {
+            for (Session other : sessions) {
+                if (!other.hasAsked()) {
+                    other.close();
+                    sessions.remove(other);
+                    break;
+                }
+            }
+        }
+        return listener.isOpen() && sessions.size() < maxConnections && sessions.add(session);
+    }
+
+    private synchronized void forget(Session session) {
+        sessions.remove(session);
+        notifyAll();
+    }
+
+    private synchronized List<Session> awaitJobClients() {
+        long deadlineNs = System.nanoTime() + LAST_OUTPUT_NS;
+        try {
+            while (anyRelaysJob() && deadlineNs - System.nanoTime() > 0) {
+                TimeUnit.NANOSECONDS.timedWait(this, deadlineNs - System.nanoTime());
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+        return new ArrayList<>(sessions);
+    }
+
+    private boolean anyRelaysJob() {
+        for (Session session : sessions) {
+            if (session.relaysJob()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private static void daemon(String name, Runnable work) {
+        Thread thread = new Thread(work, name);
+        thread.setDaemon(true);
+        thread.start();
+    }
+}

@@ -1,0 +1,35 @@
+package io.tbon.bootstrap.internal.control;
+
+import io.tbon.Phase;
+import io.tbon.bootstrap.Layout;
+import io.tbon.bootstrap.Status;
+import io.tbon.job.Job;
+import io.tbon.job.JobSpec;
+import java.time.Duration;
+
+/**
+ * What the control socket can ask of an instance. Each call comes on its connection's own thread and may block. An
+ * {@link IllegalArgumentException} refuses the request, and any other exception fails it.
+ */
+public interface Controlled {
+    /** Every broker and running job. */
+    Status status();
+
+    /** How the instance is laid out. */
+    Layout layout();
+
+    /** How long the phase took. */
+    Duration duration(Phase phase);
+
+    /** The round trip from the root to the broker. */
+    Duration ping(int broker);
+
+    /** Cancels a running job. */
+    void cancel(long jobId);
+
+    /** Launches a job. */
+    Job launch(JobSpec spec);
+
+    /** Shuts the instance down, and returns when it has ended. */
+    void shutdown();
+}

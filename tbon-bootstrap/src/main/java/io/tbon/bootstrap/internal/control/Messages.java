@@ -1,0 +1,76 @@
+package io.tbon.bootstrap.internal.control;
+
+import io.tbon.Payload;
+import io.tbon.PayloadWriter;
+import io.tbon.PayloadReader;
+import io.tbon.bootstrap.BrokerStatus;
+import io.tbon.Transport;
+import io.tbon.bootstrap.Layout;
+import io.tbon.bootstrap.Status;
+import io.tbon.job.JobSummary;
+import io.tbon.job.Output;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The bodies of frames. */
+public final class Messages {
+    private Messages() {}
+
+    /** Reads the answer to a request for the layout. */
+    public static Layout readLayout(Payload body) {
+        PayloadReader in = body.reader();
+        return new Layout(in.getInt(), in.getInt(), in.getInt(), in.getInt(), Transport.values()[in.getInt()]);
+    }
+
+    /** Reads the answer to a request for the status. */
+    public static Status readStatus(Payload body) {
+        PayloadReader in = body.reader();
+        List<BrokerStatus> brokers = new ArrayList<>();
+        for (int left = in.getInt(); left > 0; left--) {
+            brokers.add(new BrokerStatus(in.getInt(), in.getInt(), in.getString(), in.getString(), in.getLong()));
+        }
+        List<JobSummary> jobs = new ArrayList<>();
+        for (int left = in.getInt(); left > 0; left--) {
+            jobs.add(JobSummary.read(in));
+        }
+        return new Status(brokers, jobs);
+    }
+
+    static Payload status(Status status) {
+        PayloadWriter out = Payload.writer().putInt(status.brokers().size());
+        for (BrokerStatus broker : status.brokers()) {
+            out.putInt(broker.broker()).putInt(broker.parent());
+            out.putString(broker.state()).putString(broker.host()).putLong(broker.pid());
+        }
+        out.putInt(status.jobs().size());
+        for (JobSummary job : status.jobs()) {
+            job.write(out);
+        }
+        return out.build();
+    }
+
+    static Payload layout(Layout layout) {
+        PayloadWriter out = Payload.writer().putInt(layout.size()).putInt(layout.fanout());
+        return out.putInt(layout.processes()).putInt(layout.hosts()).putInt(layout.transport().ordinal()).build();
+    }
+
+    static Payload output(List<Output> batch) {
+        PayloadWriter out = Payload.writer().putInt(batch.size());
+        for (Output output : batch) {
+            out.putInt(output.rank()).putBoolean(output.stream() == Output.Stream.STDOUT);
+            out.putPayload(output.bytes());
+        }
+        return out.build();
+    }
+
+    static List<Output> readOutput(Payload body) {
+        PayloadReader in = body.reader();
+        List<Output> batch = new ArrayList<>();
+        for (int left = in.getInt(); left > 0; left--) {
+            int rank = in.getInt();
+            Output.Stream stream = in.getBoolean() ? Output.Stream.STDOUT : Output.Stream.STDERR;
+            batch.add(new Output(rank, stream, in.getPayload()));
+        }
+        return batch;
+    }
+}

@@ -1,0 +1,98 @@
+package io.tbon.bootstrap.internal.control;
+
+import io.tbon.Payload;
+import io.tbon.Phase;
+import io.tbon.job.Job;
+import io.tbon.job.JobSpec;
+import java.io.IOException;
+
+/** The instance's end of one connection. Whatever the bytes are, the worst that they do is end this connection. */
+final class Session implements Runnable {
+    private final Connection connection;
+    private final Controlled instance;
+    private volatile boolean asked;
+    private volatile boolean relaysJob;
+
+    Session(Connection connection, Controlled instance) {
+        this.connection = connection;
+        this.instance = instance;
+    }
+
+    @Override
+    public void run() {
+        try {
+            Frame request = connection.read();
+            asked = true;
+            serve(request);
+        } catch (IllegalArgumentException e) {
+            end(Frame.Kind.REFUSED, String.valueOf(e.getMessage()));
+        } catch (IOException gone) {
+            connection.close();
+        } catch (RuntimeException e) {
+            end(Frame.Kind.FAILED, e.getMessage() == null ? e.toString() : e.getMessage());
+        } finally {
+            connection.close();
+        }
+    }
+
+    boolean hasAsked() {
+        return asked;
+    }
+
+    boolean relaysJob() {
+        return relaysJob;
+    }
+
+    /** Tells the client why, if it still listens, and hangs up. */
+    void end(Frame.Kind verdict, String cause) {
+        try (connection) {
+            connection.write(verdict, Payload.of(cause));
+        } catch (IOException nobodyListens) {
+            return;
+        }
+    }
+
+    void close() {
+        connection.close();
+    }
+
+    private void serve(Frame request) throws IOException {
+        Payload body = request.body();
+        switch (request.kind()) {
+            case STATUS -> done(Messages.status(instance.status()));
+            case LAYOUT -> done(Messages.layout(instance.layout()));
+            case DURATION -> done(Payload.of(instance.duration(Phase.values()[(int) body.asLong()]).toNanos()));
+            case PING -> done(Payload.of(instance.ping(broker(body)).toNanos()));
+            case CANCEL -> {
+                instance.cancel(body.asLong());
+                done(Payload.EMPTY);
+            }
+            case SHUTDOWN -> {
+                done(Payload.EMPTY);
+                instance.shutdown();
+            }
+            case LAUNCH -> relay(JobSpec.decode(body));
+            default -> throw new IllegalArgumentException("a connection cannot begin with " + request.kind());
+        }
+    }
+
+    private void relay(JobSpec spec) throws IOException {
+        relaysJob = true;
+        try (Job job = instance.launch(spec)) {
+            done(Payload.of(job.id()));
+            new JobRelay(connection, job).run();
+        }
+    }
+
+    private void done(Payload answer) throws IOException {
+        connection.write(Frame.Kind.DONE, answer);
+    }
+
+    private static int broker(Payload body) {
+        long broker = body.asLong();
+        if (broker != (int) broker) {
+            throw new IllegalArgumentException("there is no broker " + broker);
+        }
+        return (int) broker;
+    }
+}

@@ -1,0 +1,115 @@
+package io.tbon.bootstrap.internal.launch;
+
+import io.tbon.BrokerState;
+import io.tbon.Overlay;
+import io.tbon.bootstrap.internal.plan.Plan;
+import java.io.IOException;
+import java.io.InputStream;
+import java.lang.ref.Reference;
+import java.net.URI;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+
+/** The main class of every process that an instance launches. Its standard input carries a {@link Handover}. */
+public final class Daemon {
+    private static final int FAILED = 125;
+    private static final long JOIN_CHECK_MS = 100;
+
+    private final Plan plan;
+    private final Orders orders;
+    private final Reports reports = Reports.toLauncher(System.err::println);
+    private final CompletableFuture<URI> parent = new CompletableFuture<>();
+    private final Node node;
+    private final String name;
+    private volatile boolean ready;
+
+    private Daemon(InputStream input) throws IOException {
+        plan = Plan.read(Handover.read(input));
+        orders = Orders.read(Handover.read(input), plan);
+        node = new Node(plan, orders.process(), reports);
+        name = plan.nameOf(orders.process());
+    }
+
+    /** Serves the instance until that ends or leaves this process behind. */
+    public static void main(String[] arguments) {
+        int status = FAILED;
+        try {
+            status = new Daemon(System.in).run();
+        } catch (IOException e) {
+            System.err.println(e.getMessage());
+        }
+        System.exit(status);
+    }
+
+    private int run() {
+        Object log = plan.settings().debug ? LineLog.enable() : this;
+        reports.running(orders.process());
+        Thread reader = new Thread(this::readHandover, "tbon-handover");
+        reader.setDaemon(true);
+        reader.start();
+        try {
+            start();
+        } catch (IOException | RuntimeException | ExecutionException | InterruptedException | LinkageError e) {
+            String reason = reports.failure().getNow(Causes.isNamedAlready(e) ? Causes.of(e) : name + ": " + Causes.of(e));
+            node.callOff(reason);
+            return FAILED;
+        }
+        note("ready, as process " + ProcessHandle.current().pid());
+        Throwable failure = node.awaitEnd();
+        note(failure == null ? "stopped" : "left the tree: " + Causes.of(failure));
+        Reference.reachabilityFence(log);
+        return failure == null ? 0 : FAILED;
+    }
+
+    private void start() throws IOException, ExecutionException, InterruptedException {
+        node.launchChildren();
+        Overlay overlay = node.open(node.addressTowards(orders.launcher()), orders.secret());
+        overlay.ready().thenRun(() -> ready = true);
+        CompletableFuture.anyOf(parent, reports.failure(), overlay.ready()).get();
+        if (!reports.failure().isDone()) {
+            note("listens at " + overlay.uri() + " and joins " + parent.get());
+            overlay.join(parent.get());
+        }
+        CompletableFuture<Object> over = CompletableFuture.anyOf(overlay.ready(), reports.failure());
+        reportJoining(overlay, over);
+        if (over.get() instanceof String reason) {
+            throw new IOException(reason);
+        }
+    }
+
+    /** If the start then times out, the root can tell the process that UDP kept out from those that waited for it. */
+    private void reportJoining(Overlay overlay, CompletableFuture<?> over)
+            throws ExecutionException, InterruptedException {
+        int broker = overlay.brokers().get(0).id();
+        while (true) {
+            try {
+                over.get(JOIN_CHECK_MS, TimeUnit.MILLISECONDS);
+                return;
+            } catch (TimeoutException stillStarting) {
+                if (overlay.membership().member(broker).state() != BrokerState.JOINING) {
+                    reports.joined(orders.process());
+                    return;
+                }
+            }
+        }
+    }
+
+    private void readHandover() {
+        try {
+            parent.complete(URI.create(Handover.read(System.in).rest().text()));
+            Handover.read(System.in);
+        } catch (IOException e) {
+            if (!ready) {
+                reports.failed(name + ": its launcher went away during the start");
+            }
+        }
+    }
+
+    private void note(String event) {
+        if (plan.settings().debug) {
+            reports.log(name + ": " + event);
+        }
+    }
+}

@@ -1,0 +1,135 @@
+package io.tbon.bootstrap.internal.launch;
+
+import java.io.File;
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.Charset;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The arguments that make another JVM a daemon of this instance, as quick to start as this one was. */
+public final class JavaCommand {
+    private static final String OPENS = "--add-opens=java.base/jdk.internal.misc=ALL-UNNAMED";
+
+    private static final List<String> WITH_VALUE = List.of(
+            "-cp",
+            "-classpath",
+            "--class-path",
+            "-p",
+            "--module-path",
+            "--add-modules",
+            "--add-opens",
+            "--add-exports",
+            "--add-reads",
+            "--enable-native-access");
+
+    private static final List<String> INHERITED = List.of(
+            "-XX:",
+            "-Xshare",
+            "-Xmx",
+            "-Xss",
+            "-Xlog:disable",
+            "-Xlog:all=off",
+            "-D",
+            "--add-opens",
+            "--add-exports",
+            "--enable-native-access",
+            "--sun-misc-unsafe-memory-access");
+
+    /** Each of these writes a file, takes a port or commits memory, which only one process should. */
+    private static final List<String> THIS_PROCESS_ONLY = List.of(
+            "-XX:ArchiveClassesAtExit",
+            "-XX:DumpLoadedClassList",
+            "-XX:AOTCacheOutput",
+            "-XX:AOTConfiguration",
+            "-XX:AOTMode=record",
+            "-XX:StartFlightRecording",
+            "-XX:+AutoCreateSharedArchive",
+            "-XX:+AlwaysPreTouch",
+            "-Dcom.sun.management",
+            "-Djava.util.logging.");
+
+    private JavaCommand() {}
+
+    /** The java that runs this JVM. */
+    public static String ownJava() {
+        return System.getProperty("java.home") + "/bin/java";
+    }
+
+    /** All that follows {@code java}: this JVM's start-up flags, the given ones, the class path and the main class. */
+    public static List<String> daemonArguments(List<String> extraOptions) {
+        List<String> arguments = inheritedOptions(ownArguments());
+        arguments.addAll(extraOptions);
+        if (!arguments.contains(OPENS)) {
+            arguments.add(OPENS);
+        }
+        if (!choosesCollector(arguments)) {
+            arguments.add("-XX:+UseSerialGC");
+        }
+        arguments.addAll(List.of("-cp", absoluteClassPath(), Daemon.class.getName()));
+        return arguments;
+    }
+
+    static List<String> inheritedOptions(List<String> jvmArguments) {
+        List<String> options = new ArrayList<>(List.of("-XX:-UsePerfData"));
+        for (int i = 0; i < jvmArguments.size() && isOption(jvmArguments.get(i)); i++) {
+            String option = jvmArguments.get(i);
+            if (WITH_VALUE.contains(option) && i + 1 < jvmArguments.size()) {
+                option += "=" + jvmArguments.get(++i);
+            }
+            boolean silencesLog = option.startsWith("-Xlog:") && (option.endsWith("=off") || option.endsWith(":stderr"));
+            if ((silencesLog || startsWithAny(option, INHERITED)) && !startsWithAny(option, THIS_PROCESS_ONLY)) {
+                options.add(option);
+            }
+        }
+        return options;
+    }
+
+    private static boolean isOption(String argument) {
+        return argument.startsWith("@")
+                || (argument.startsWith("-") && !List.of("-jar", "-m", "--module").contains(argument));
+    }
+
+    private static boolean choosesCollector(List<String> options) {
+        for (String option : options) {
+            if (option.startsWith("-XX:+Use") && option.endsWith("GC")) {
+                return true;
+            }
+        }
+        // The JVM refuses two collectors, and a local child reads these variables too.
+        return (System.getenv("JAVA_TOOL_OPTIONS") + System.getenv("JDK_JAVA_OPTIONS") + System.getenv("_JAVA_OPTIONS"))
+                .contains("GC");
+    }
+
+    private static boolean startsWithAny(String option, List<String> prefixes) {
+        for (String prefix : prefixes) {
+            if (option.startsWith(prefix)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** From procfs, because the management bean that also knows them takes 20 ms to load. */
+    private static List<String> ownArguments() {
+        try (InputStream in = new FileInputStream("/proc/self/cmdline")) {
+            List<String> words = List.of(new String(in.readAllBytes(), Charset.defaultCharset()).split("\0"));
+            return words.subList(1, words.size());
+        } catch (IOException noProcfs) {
+            return List.of();
+        }
+    }
+
+    private static String absoluteClassPath() {
+        List<String> entries = new ArrayList<>();
+        for (String property : List.of("java.class.path", "jdk.module.path")) {
+            for (String entry : System.getProperty(property, "").split(File.pathSeparator, -1)) {
+                if (!entry.isEmpty()) {
+                    entries.add(new File(entry).getAbsolutePath());
+                }
+            }
+        }
+        return String.join(File.pathSeparator, entries);
+    }
+}

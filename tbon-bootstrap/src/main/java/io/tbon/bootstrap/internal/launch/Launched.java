@@ -1,0 +1,160 @@
+package io.tbon.bootstrap.internal.launch;
+
+import java.io.File;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One command that this process ran to start others: a java, an ssh or an srun. One thread starts it and feeds its
+ * input, and another reads its output, so that a slow login holds up nothing else.
+ */
+final class Launched {
+    private static final byte[] END_OF_INPUT = new byte[0];
+    private static final long DYING_NS = TimeUnit.MILLISECONDS.toNanos(500);
+
+    private final Launch launch;
+    private final Reports reports;
+    private final OutputTail output;
+    private final CompletableFuture<@Nullable Process> started = new CompletableFuture<>();
+
+    /** Holds at most the four parts of a handover and the end. */
+    private final BlockingQueue<byte[]> input = new LinkedBlockingQueue<>();
+
+    Launched(Launch launch, Reports reports) {
+        this.launch = launch;
+        this.reports = reports;
+        output = new OutputTail(launch.processes().size() == 1 ? launch.where() + ": " : "", reports);
+        daemon("tbon-launch", this::startAndFeed);
+    }
+
+    Launch launch() {
+        return launch;
+    }
+
+    void send(byte[] bytes) {
+        input.add(bytes);
+    }
+
+    void endInput() {
+        input.add(END_OF_INPUT);
+    }
+
+    boolean hasDaemon() {
+        return output.hasDaemon();
+    }
+
+    @Nullable
+    String lastWords() {
+        return output.lastWords();
+    }
+
+    /** Whether it had ended by the deadline. */
+    boolean awaitEnd(long deadlineNs) {
+        Process process = started.join();
+        try {
+            return process == null || process.waitFor(deadlineNs - System.nanoTime(), TimeUnit.NANOSECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            return false;
+        }
+    }
+
+    /** Sends TERM, which makes srun cancel its step and ssh hang up. */
+    void terminate() {
+        Process process = started.join();
+        if (process != null) {
+            // Whatever a command without a daemon has started is a proxy or a stuck login.
+            if (!hasDaemon()) {
+                process.descendants().forEach(ProcessHandle::destroyForcibly);
+            }
+            process.toHandle().destroy();
+        }
+    }
+
+    /** Follows {@link #terminate} with KILL where it was not enough. */
+    void kill(long terminatedAtNs) {
+        Process process = started.join();
+        if (process != null && !awaitEnd(terminatedAtNs + DYING_NS)) {
+            process.toHandle().destroyForcibly();
+            awaitEnd(System.nanoTime() + DYING_NS);
+        }
+    }
+
+    private void startAndFeed() {
+        Process process;
+        try {
+            process = start();
+        } catch (IOException | OutOfMemoryError e) {
+            reports.failed(launch.where() + ": cannot run " + launch.program() + ": " + e.getMessage()
+                    + limitToRaise(String.valueOf(e.getMessage())));
+            started.complete(null);
+            return;
+        }
+        started.complete(process);
+        try (OutputStream stdin = process.getOutputStream()) {
+            for (byte[] bytes = input.take(); bytes.length > 0; bytes = input.take()) {
+                stdin.write(bytes);
+                stdin.flush();
+            }
+        } catch (IOException | InterruptedException ended) {
+            // The thread that reads its output reports why it ended.
+            return;
+        }
+    }
+
+    private Process start() throws IOException {
+        ProcessBuilder builder = new ProcessBuilder(inOwnSession(launch.command())).redirectErrorStream(true);
+        builder.environment().keySet().removeAll(launch.unsetVariables());
+        Process process = builder.start();
+        try {
+            daemon("tbon-launch-output", () -> watch(process));
+        } catch (OutOfMemoryError noThread) {
+            process.destroyForcibly();
+            throw noThread;
+        }
+        return process;
+    }
+
+    private void watch(Process process) {
+        output.drain(process.getInputStream());
+        try {
+            reports.ended(launch, process.waitFor(), output);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    /** A terminal's Ctrl-C and hang-up must reach the root alone, which then ends the others in order. */
+    private static List<String> inOwnSession(List<String> command) {
+        List<String> words = new ArrayList<>(command);
+        for (String setsid : List.of("/usr/bin/setsid", "/bin/setsid")) {
+            if (new File(setsid).canExecute()) {
+                words.add(0, setsid);
+                break;
+            }
+        }
+        return words;
+    }
+
+    private static String limitToRaise(String error) {
+        if (error.contains("open files")) {
+            return "; raise the limit on descriptors (ulimit -n)";
+        }
+        return error.contains("error=11") || error.contains("thread")
+                ? "; raise the limit on processes (ulimit -u)"
+                : "";
+    }
+
+    private static void daemon(String name, Runnable work) {
+        Thread thread = new Thread(work, name);
+        thread.setDaemon(true);
+        thread.start();
+    }
+}

@@ -1,0 +1,144 @@
+package io.tbon.bootstrap.internal.launch;
+
+import io.tbon.Secret;
+import io.tbon.job.internal.posix.Descriptor;
+import java.io.Closeable;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.Socket;
+import java.net.URI;
+import java.nio.charset.StandardCharsets;
+import java.util.HexFormat;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How processes that an outer launcher started find each other, in three rounds of its PMI-1 exchange: every host's
+ * name, the root's address with the secret, and the root's URI. All can start Aeron between the last two. Every call
+ * blocks.
+ */
+final class Rendezvous {
+    private static final String FAILED = "!";
+    private static final int MAX_REASON_CHARS = 140;
+
+    private final PmiClient pmi;
+    private final Closeable connection;
+
+    private Rendezvous(PmiClient pmi, Closeable connection) {
+        this.pmi = pmi;
+        this.connection = connection;
+    }
+
+    /** Begins PMI with the launcher that set these variables. */
+    static Rendezvous connect(Map<String, String> environment) throws IOException {
+        if (environment.containsKey("PMI_FD")) {
+            Descriptor descriptor = new Descriptor(number(environment, "PMI_FD"));
+            PmiClient pmi = new PmiClient(descriptor.input(), descriptor.output());
+            pmi.init(number(environment, "PMI_RANK"), number(environment, "PMI_SIZE"));
+            return new Rendezvous(pmi, descriptor::close);
+        }
+        String port = environment.getOrDefault("PMI_PORT", "");
+        int colon = port.lastIndexOf(':');
+        if (colon < 0) {
+            throw new IllegalArgumentException("booting by PMI needs a launcher that sets PMI_FD or PMI_PORT, such as"
+                    + " srun --mpi=pmi2, MPICH's mpiexec or tbon run");
+        }
+        Socket socket = new Socket(port.substring(0, colon), Integer.parseInt(port.substring(colon + 1)));
+        PmiClient pmi = new PmiClient(socket.getInputStream(), socket.getOutputStream());
+        pmi.initWithId(environment.getOrDefault("PMI_ID", ""));
+        return new Rendezvous(pmi, socket);
+    }
+
+    int rank() {
+        return pmi.rank();
+    }
+
+    int size() {
+        return pmi.size();
+    }
+
+    /** The first round. The root gets a host that is not its own, if there is one. */
+    @Nullable
+    String otherHost(String ownName) throws IOException {
+        pmi.put("tbon-host-" + rank(), hex(ownName));
+        pmi.barrier();
+        for (int other = size() - 1; rank() == 0 && other > 0; other--) {
+            String host = text(pmi.get("tbon-host-" + other));
+            if (!host.equals(ownName)) {
+                return host;
+            }
+        }
+        return null;
+    }
+
+    /** The root's part in the second round. */
+    void offer(Secret secret, InetAddress address) throws IOException {
+        announce("tbon-orders", secret.toHex() + HexFormat.of().formatHex(address.getAddress()));
+    }
+
+    /** Any other's part in the second round. */
+    Orders orders() throws IOException {
+        String orders = learn("tbon-orders");
+        return new Orders(
+                rank(),
+                Secret.fromHex(orders.substring(0, 2 * Secret.LENGTH)),
+                InetAddress.getByAddress(HexFormat.of().parseHex(orders.substring(2 * Secret.LENGTH))));
+    }
+
+    /** The root's part in the third round. */
+    void offer(URI uri) throws IOException {
+        announce("tbon-uri", hex(uri.toString()));
+        finish();
+    }
+
+    /** Any other's part in the third round. */
+    URI rootUri() throws IOException {
+        URI uri = URI.create(text(learn("tbon-uri")));
+        finish();
+        return uri;
+    }
+
+    /** The root's part in the second or third round, when it has nothing to offer. */
+    void withdraw(boolean hasOfferedOrders, String reason) throws IOException {
+        String brief = reason.substring(0, Math.min(reason.length(), MAX_REASON_CHARS));
+        announce(hasOfferedOrders ? "tbon-uri" : "tbon-orders", FAILED + hex(brief));
+        finish();
+    }
+
+    private void announce(String key, String value) throws IOException {
+        pmi.put(key, value);
+        pmi.barrier();
+    }
+
+    private String learn(String key) throws IOException {
+        pmi.barrier();
+        String value = pmi.get(key);
+        if (value.startsWith(FAILED)) {
+            finish();
+            throw new IOException("the root did not start: " + text(value.substring(1)));
+        }
+        return value;
+    }
+
+    private void finish() throws IOException {
+        try (connection) {
+            pmi.finish();
+        }
+    }
+
+    private static int number(Map<String, String> environment, String variable) {
+        try {
+            return Integer.parseInt(environment.getOrDefault(variable, ""));
+        } catch (NumberFormatException e) {
+            throw new IllegalArgumentException("booting by PMI needs a number in " + variable, e);
+        }
+    }
+
+    private static String hex(String text) {
+        return HexFormat.of().formatHex(text.getBytes(StandardCharsets.UTF_8));
+    }
+
+    private static String text(String hex) {
+        return new String(HexFormat.of().parseHex(hex), StandardCharsets.UTF_8);
+    }
+}

@@ -1,0 +1,218 @@
+package io.tbon.bootstrap.internal.launch;
+
+import io.tbon.BrokerSet;
+import io.tbon.Overlay;
+import io.tbon.Phase;
+import io.tbon.Secret;
+import io.tbon.StartException;
+import io.tbon.Timings;
+import io.tbon.bootstrap.Boot;
+import io.tbon.bootstrap.internal.control.ControlServer;
+import io.tbon.bootstrap.internal.net.Iface;
+import io.tbon.bootstrap.internal.net.Routes;
+import io.tbon.bootstrap.internal.net.ThisHost;
+import io.tbon.bootstrap.internal.plan.Allotment;
+import io.tbon.bootstrap.internal.plan.Plan;
+import io.tbon.bootstrap.internal.plan.Planner;
+import io.tbon.bootstrap.internal.plan.Settings;
+import io.tbon.bootstrap.internal.plan.Wish;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.URI;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
+
+/** One start in the caller's process, from the request to a ready tree or to nothing left. One thread runs it. */
+public final class Startup {
+    /** What a start leaves running; only a root that was asked for one has a control socket. */
+    public record Started(
+            Allotment allotment, Node node, @Nullable ControlServer control) {}
+
+    private final long requestedNs = System.nanoTime();
+    private final String ownName = ThisHost.name();
+    private final Settings settings;
+    private final Reports reports;
+    private final Patience patience;
+    private @Nullable Node node;
+    private @Nullable ControlServer control;
+    private long plannedNs;
+
+    /** Takes the settings for its own. The start's clock runs from here. */
+    public Startup(Settings settings, Reports reports, CompletionStage<?> cancel) {
+        this.settings = settings;
+        this.reports = reports;
+        patience = new Patience(settings.startTimeout, cancel);
+    }
+
+    /** Returns when the tree is ready, with the phases in its timings. */
+    public Started run(Wish wish, boolean controlSocket, Duration priorStartup) {
+        try {
+            Planner planner = new Planner(wish, settings, ownName, ThisHost::hasAddressOf);
+            Allotment allotment = wish.boot == Boot.PMI ? meetOthers(planner) : launchOthers(planner, wish);
+            Node opened = Objects.requireNonNull(node);
+            if (controlSocket && opened.overlay().process() == 0) {
+                control = new ControlServer(ownName);
+            }
+            long listeningNs = System.nanoTime();
+            awaitReady(allotment.plan(), opened);
+            record(opened.overlay().timings(), priorStartup.toNanos(), listeningNs);
+            return new Started(allotment, opened, control);
+        } catch (IOException | ExecutionException | TimeoutException | RuntimeException | Error e) {
+            throw callOff(e);
+        }
+    }
+
+    private Allotment launchOthers(Planner planner, Wish wish) throws IOException, ExecutionException, TimeoutException {
+        boolean looksUp = wish.hosts != null || System.getenv("PBS_NODEFILE") != null;
+        Allotment allotment = looksUp
+                ? patience.call("look the hosts up", () -> planner.plan(System.getenv()))
+                : planner.plan(System.getenv());
+        Plan plan = allotment.plan();
+        String remote = firstRemoteHost(plan);
+        InetAddress address =
+                remote == null ? rootAddress(null) : patience.call("look up " + remote, () -> rootAddress(remote));
+        plannedNs = System.nanoTime();
+        if (plan.processes() > 1) {
+            settings.daemonArguments = JavaCommand.daemonArguments(settings.daemonArguments);
+        }
+        node = new Node(plan, 0, reports);
+        node.launchChildren();
+        node.open(address, plan.processes() > 1 ? Secret.random() : null);
+        return allotment;
+    }
+
+    private Allotment meetOthers(Planner planner) throws IOException, ExecutionException, TimeoutException {
+        Rendezvous others = patience.call("reach the outer launcher", () -> Rendezvous.connect(System.getenv()));
+        Allotment allotment = planner.planUnderLauncher(others.size());
+        String remote = patience.call("meet the launcher's other processes", () -> others.otherHost(ownName));
+        plannedNs = System.nanoTime();
+        node = new Node(allotment.plan(), others.rank(), reports);
+        node.launchChildren();
+        if (others.rank() == 0) {
+            lead(node, others, remote);
+        } else {
+            follow(node, others);
+        }
+        return allotment;
+    }
+
+    private void lead(Node root, Rendezvous others, @Nullable String remote)
+            throws IOException, ExecutionException, TimeoutException {
+        boolean offered = false;
+        Overlay overlay;
+        try {
+            InetAddress address = rootAddress(remote);
+            Secret secret = Secret.random();
+            others.offer(secret, address);
+            offered = true;
+            overlay = root.open(address, secret);
+        } catch (IOException | RuntimeException e) {
+            others.withdraw(offered, Causes.of(e));
+            throw e;
+        }
+        // A process that is alone opens no UDP, and has nobody to tell.
+        URI uri = others.size() == 1 ? URI.create("") : overlay.uri();
+        patience.call("hear from the launcher's other processes", () -> {
+            others.offer(uri);
+            return uri;
+        });
+    }
+
+    private void follow(Node member, Rendezvous others) throws IOException, ExecutionException, TimeoutException {
+        Orders orders = patience.call("hear from the root", others::orders);
+        InetAddress address;
+        try {
+            address = member.addressTowards(orders.launcher());
+        } catch (IOException e) {
+            // No pipe leads to the root, so this process joins by any route in order to tell it.
+            reports.failed(ownName + ": " + e.getMessage());
+            address = Routes.towards(orders.launcher());
+        }
+        Overlay overlay = member.open(address, orders.secret());
+        overlay.join(patience.call("hear from the root", others::rootUri));
+    }
+
+    /** The root listens on loopback unless some process is on another host, and then on the route to that. */
+    private InetAddress rootAddress(@Nullable String remoteHost) throws IOException {
+        try {
+            if (!settings.iface.isEmpty()) {
+                return new Iface(settings.iface).address(null);
+            }
+            return remoteHost == null ? InetAddress.getLoopbackAddress() : Routes.towards(remoteHost);
+        } catch (IOException e) {
+            throw new IOException(ownName + ": " + e.getMessage(), e);
+        }
+    }
+
+    private void awaitReady(Plan plan, Node opened) throws IOException, ExecutionException, TimeoutException {
+        CompletableFuture<Void> ready = opened.overlay().ready();
+        if (!patience.await(CompletableFuture.anyOf(ready, reports.failure()))) {
+            String diagnosis = Diagnosis.of(plan, reports, patience.within(), opened::lastWordsOf);
+            if (diagnosis != null) {
+                throw new TimeoutException(diagnosis);
+            }
+            // The overlay's own deadline is a moment later, and it names the brokers that it waits for.
+            awaitVerdict(ready);
+        }
+        if (reports.failure().isDone()) {
+            throw new IOException(reports.failure().join());
+        }
+    }
+
+    private void awaitVerdict(CompletableFuture<Void> ready) throws ExecutionException, TimeoutException {
+        try {
+            ready.get(2, TimeUnit.SECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new CancellationException("the start was cancelled");
+        } catch (TimeoutException e) {
+            throw new TimeoutException("the brokers were not all ready " + patience.within());
+        }
+    }
+
+    private void record(Timings timings, long priorNs, long listeningNs) {
+        long readyNs = System.nanoTime();
+        timings.replace(Phase.ALLOC, plannedNs - requestedNs);
+        timings.replace(Phase.URI, priorNs + listeningNs - plannedNs);
+        timings.replace(Phase.READY, readyNs - listeningNs);
+        timings.replace(Phase.TOTAL, priorNs + readyNs - requestedNs);
+    }
+
+    private RuntimeException callOff(Throwable failure) {
+        Throwable cause = Causes.unwrap(failure);
+        String reason = reports.failure().getNow(Causes.of(cause));
+        boolean interrupted = Thread.interrupted();
+        if (control != null) {
+            control.close();
+        }
+        if (node != null) {
+            node.callOff(reason);
+        }
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
+        if (cause instanceof CancellationException || cause instanceof IllegalArgumentException) {
+            return (RuntimeException) cause;
+        }
+        StartException failed =
+                new StartException(reason, cause instanceof StartException known ? known.brokers() : BrokerSet.EMPTY);
+        failed.initCause(cause);
+        return failed;
+    }
+
+    private static @Nullable String firstRemoteHost(Plan plan) {
+        for (int process = 1; plan.settings().boot != Boot.LOCAL && process < plan.processes(); process++) {
+            if (!plan.site(process).sharesMachineWith(plan.site(0))) {
+                return plan.site(process).host();
+            }
+        }
+        return null;
+    }
+}

@@ -1,0 +1,195 @@
+package io.tbon.bootstrap.internal.plan;
+
+import io.tbon.Placement;
+import io.tbon.Topology;
+import io.tbon.bootstrap.Boot;
+import io.tbon.bootstrap.Host;
+import io.tbon.bootstrap.Hosts;
+import io.tbon.bootstrap.internal.hosts.SlurmAllocation;
+import io.tbon.bootstrap.internal.net.ThisHost;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+
+/**
+ * Turns a wish into a plan. Brokers are numbered host by host, from the caller's; where the caller's host is not in the
+ * list, it comes first with one broker, the extra root.
+ */
+public final class Planner {
+    /** Beyond so many, a host counts as this one by its name or its literal address alone, and costs no look-up. */
+    private static final int LOOK_UPS = 32;
+
+    private final Wish wish;
+    private final Settings settings;
+    private final String ownName;
+    private final Predicate<String> hasOwnAddress;
+    private final List<Site> sites = new ArrayList<>();
+    private final List<Integer> brokersPerProcess = new ArrayList<>();
+
+    /** Takes the settings for its own, and fills in how to boot. It makes one plan. */
+    public Planner(Wish wish, Settings settings, String ownName, Predicate<String> hasOwnAddress) {
+        this.wish = wish;
+        this.settings = settings;
+        this.ownName = ownName;
+        this.hasOwnAddress = hasOwnAddress;
+    }
+
+    /** Plans for the hosts that were given, or else the allocation that the variables describe, or else this host. */
+    public Allotment plan(Map<String, String> environment) {
+        boolean staysHere = wish.boot == Boot.LOCAL || wish.processes > 1;
+        Hosts hosts = wish.hosts != null || staysHere
+                ? wish.hosts
+                : Hosts.allocation(environment).orElse(null);
+        boolean inSlurm = SlurmAllocation.isIn(environment);
+        if (wish.boot == Boot.SRUN && !inSlurm) {
+            throw new IllegalArgumentException("booting by srun needs a Slurm allocation, from salloc or sbatch");
+        }
+        if (wish.boot == Boot.SRUN && wish.processes > 1) {
+            throw new IllegalArgumentException("booting by srun starts one process a host, not " + wish.processes);
+        }
+        if (hosts == null) {
+            settings.boot = Boot.LOCAL;
+            addHost(new Site(ownName, "", 0), brokersOn(1, wish.fixedSize()), wish.processes);
+            return new Allotment(finish(), 1, new int[0], false);
+        }
+        settings.boot = wish.boot != null ? wish.boot : wish.hosts == null && inSlurm ? Boot.SRUN : Boot.SSH;
+        return onHosts(hosts);
+    }
+
+    /** Plans for processes that an outer launcher has started, whose hosts are not known yet. */
+    public Allotment planUnderLauncher(int processes) {
+        settings.boot = Boot.PMI;
+        if (wish.hosts != null || wish.processes > 1) {
+            throw new IllegalArgumentException("when booting by PMI, the outer launcher chooses hosts and processes");
+        }
+        addHost(new Site(ownName, "", 0), brokersOn(processes, wish.fixedSize()), processes);
+        return new Allotment(finish(), 0, new int[0], false);
+    }
+
+    private Allotment onHosts(Hosts hosts) {
+        List<Host> list = hosts.list();
+        List<Integer> order = new ArrayList<>();
+        boolean[] isHere = new boolean[list.size()];
+        for (int i = 0; i < list.size(); i++) {
+            isHere[i] = isHere(list.get(i).name(), i);
+            order.add(i);
+        }
+        int own = settings.boot == Boot.LOCAL ? 0 : firstOf(isHere);
+        int fixedSize = wish.fixedSize();
+        if (own >= 0) {
+            Collections.rotate(order.subList(0, own + 1), 1);
+        } else {
+            addHost(new Site(ownName, "", 0), 1, 1);
+            if (wish.shape.given() != null && --fixedSize == 0) {
+                throw new IllegalArgumentException("the topology's one broker is the root here, so the hosts get none");
+            }
+        }
+        int brokers = brokersOn(list.size(), fixedSize);
+        int used = Math.min(list.size(), brokers);
+        int[] firstBroker = new int[list.size()];
+        int[] brokerCount = new int[list.size()];
+        for (int i = 0, next = sites.size(); i < used; i++) {
+            int index = order.get(i);
+            firstBroker[index] = next;
+            brokerCount[index] = share(brokers, used, i);
+            next += brokerCount[index];
+            addHost(site(list.get(index), isHere[index] ? 0 : index + 1), brokerCount[index], wish.processes);
+        }
+        return new Allotment(finish(), own < 0 ? used + 1 : used, slots(hosts, firstBroker, brokerCount), own < 0);
+    }
+
+    private boolean isHere(String host, int position) {
+        return settings.boot != Boot.LOCAL
+                && (ThisHost.isCalled(host, ownName)
+                        || (settings.boot == Boot.SSH
+                                && (position < LOOK_UPS || ThisHost.isAddress(host))
+                                && hasOwnAddress.test(host)));
+    }
+
+    /** To another host, "localhost" would mean itself. */
+    private Site site(Host host, int machine) {
+        String name = host.name();
+        boolean loopback = name.equalsIgnoreCase("localhost") || name.startsWith("127.") || name.equals("::1");
+        return new Site(machine == 0 && loopback ? ownName : name, host.user() == null ? "" : host.user(), machine);
+    }
+
+    private int brokersOn(int hosts, int fixedSize) {
+        long brokers = (long) hosts * Math.max(wish.brokersPerHost, 1);
+        if (fixedSize != 0 && wish.brokersPerHost != 0 && brokers != fixedSize) {
+            throw new IllegalArgumentException("the size is " + fixedSize + ", but " + wish.brokersPerHost
+                    + " brokers on each of " + hosts + " hosts make " + brokers);
+        }
+        if (fixedSize != 0) {
+            brokers = fixedSize;
+        } else if (wish.brokersPerHost == 0) {
+            brokers *= wish.processes;
+        }
+        if (brokers > Topology.MAX_SIZE) {
+            throw new IllegalArgumentException(brokers + " brokers are over the limit of " + Topology.MAX_SIZE);
+        }
+        return (int) brokers;
+    }
+
+    private void addHost(Site site, int brokers, int processes) {
+        if (brokers < processes) {
+            throw new IllegalArgumentException(
+                    processes + " processes need a broker each, but there are only " + brokers + " for them");
+        }
+        for (int i = 0; i < processes; i++) {
+            sites.add(site);
+            brokersPerProcess.add(share(brokers, processes, i));
+        }
+    }
+
+    private Plan finish() {
+        int[] counts = new int[sites.size()];
+        for (int i = 0; i < counts.length; i++) {
+            counts[i] = brokersPerProcess.get(i);
+        }
+        return new Plan(settings, wish.shape.topology(sum(counts)), Placement.of(counts), sites);
+    }
+
+    /** A host's slots are dealt to its brokers in blocks, and a bare host has one for each of its brokers. */
+    private static int[] slots(Hosts hosts, int[] firstBroker, int[] brokerCount) {
+        int[] order = hosts.slotOrder();
+        int[] slots = new int[order.length + sum(brokerCount)];
+        int[] dealt = new int[firstBroker.length];
+        int filled = 0;
+        for (int host : order) {
+            int hostSlots = hosts.list().get(host).slots();
+            if (hostSlots == 1) {
+                for (int i = 0; i < brokerCount[host]; i++) {
+                    slots[filled++] = firstBroker[host] + i;
+                }
+            } else if (brokerCount[host] > 0) {
+                long brokersInUse = Math.min(brokerCount[host], hostSlots);
+                slots[filled++] = firstBroker[host] + (int) (dealt[host]++ * brokersInUse / hostSlots);
+            }
+        }
+        return Arrays.copyOf(slots, filled);
+    }
+
+    private static int share(int total, int parts, int part) {
+        return total / parts + (part < total % parts ? 1 : 0);
+    }
+
+    private static int sum(int[] counts) {
+        int sum = 0;
+        for (int count : counts) {
+            sum += count;
+        }
+        return sum;
+    }
+
+    private static int firstOf(boolean[] flags) {
+        for (int i = 0; i < flags.length; i++) {
+            if (flags[i]) {
+                return i;
+            }
+        }
+        return -1;
+    }
+}
