@@ -17,7 +17,6 @@
     <build.started>${maven.build.timestamp}</build.started>
     <maven.source.skip>true</maven.source.skip>
     <maven.javadoc.skip>true</maven.javadoc.skip>
-    <japicmp.skip>true</japicmp.skip>
   </properties>
 
   <dependencies>
@@ -39,6 +38,12 @@
     <dependency>
       <groupId>io.tbon</groupId>
       <artifactId>testkit</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.tbon</groupId>
+      <artifactId>examples</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>com.tngtech.archunit</groupId>
@@ -83,7 +88,10 @@
               <target>
                 <delete dir="${lib}"/>
                 <copy todir="${lib}" flatten="true" preservelastmodified="true">
-                  <path refid="maven.runtime.classpath"/>
+                  <restrict>
+                    <path refid="maven.runtime.classpath"/>
+                    <type type="file"/>
+                  </restrict>
                 </copy>
                 <copy file="${project.build.directory}/${project.build.finalName}.jar" tofile="${lib}/tbon.jar" preservelastmodified="true"/>
                 <unzip src="${net.java.dev.jna:jna:jar}" dest="${lib}">
@@ -98,6 +106,15 @@
       </plugin>
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
+        <configuration>
+          <environmentVariables>
+            <!-- A source that is saved meanwhile must not start a second build under the tests. -->
+            <TBON_BUILD>off</TBON_BUILD>
+          </environmentVariables>
+          <systemPropertyVariables>
+            <tbon.version>${project.version}</tbon.version>
+          </systemPropertyVariables>
+        </configuration>
         <executions>
           <execution>
             <goals>
@@ -109,4 +126,62 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>shipping</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-antrun-plugin</artifactId>
+            <executions>
+              <!-- The archive only saves time, so a host where the training cannot run still gets its build. -->
+              <execution>
+                <id>train</id>
+                <phase>package</phase>
+                <goals>
+                  <goal>run</goal>
+                </goals>
+                <configuration>
+                  <target>
+                    <exec executable="${project.basedir}/../bin/tbon" os="Linux" failonerror="false">
+                      <env key="JAVA_HOME" value="${java.home}"/>
+                      <env key="TBON_BUILD" value="off"/>
+                      <arg line="train --no-compare"/>
+                    </exec>
+                  </target>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-assembly-plugin</artifactId>
+            <version>3.7.1</version>
+            <configuration>
+              <descriptors>
+                <descriptor>src/dist/assembly.xml</descriptor>
+              </descriptors>
+              <finalName>tbon-${project.version}</finalName>
+              <appendAssemblyId>false</appendAssemblyId>
+              <attach>false</attach>
+              <tarLongFileMode>posix</tarLongFileMode>
+            </configuration>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals>
+                  <goal>single</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -1,0 +1,61 @@
+package io.tbon.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.jr.ob.JSON;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+
+/** What tbon itself writes, as UTF-8 whatever the locale. */
+final class Console {
+    private Console() {}
+
+    /** Writes to stdout, and unlike {@link System#out} throws if that fails, so a full disk is no success. */
+    static void print(String text) {
+        try {
+            new FileOutputStream(FileDescriptor.out).write(text.getBytes(UTF_8));
+        } catch (IOException e) {
+            throw new UncheckedIOException("cannot write to stdout", e);
+        }
+    }
+
+    /** Writes to stderr. */
+    static void printError(String text) {
+        System.err.writeBytes(text.getBytes(UTF_8));
+        System.err.flush();
+    }
+
+    /** Writes one line to stderr that starts with {@code tbon: }, whatever the message quotes. */
+    static void complain(String message) {
+        printError("tbon: " + oneLine(message) + "\n");
+    }
+
+    /** Returns the text with a space for each line break or other control character. */
+    static String oneLine(String text) {
+        StringBuilder line = new StringBuilder(text.strip());
+        for (int i = 0; i < line.length(); i++) {
+            if (Character.isISOControl(line.charAt(i))) {
+                line.setCharAt(i, ' ');
+            }
+        }
+        return line.toString();
+    }
+
+    /** Returns maps, lists, strings, numbers and nulls as one line of JSON. */
+    static String json(Object value) {
+        return Json.write(value);
+    }
+
+    /** A class of its own, so that only a command that writes JSON loads the library. */
+    private static final class Json {
+        static String write(Object value) {
+            try {
+                return JSON.std.with(JSON.Feature.WRITE_NULL_PROPERTIES).asString(value) + "\n";
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        }
+    }
+}

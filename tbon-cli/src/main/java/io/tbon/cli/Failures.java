@@ -1,0 +1,52 @@
+package io.tbon.cli;
+
+import io.tbon.job.JobResult;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.NoSuchFileException;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutionException;
+
+/** Turns whatever a command threw into one line and an exit code. */
+final class Failures {
+    static final int BAD_INPUT = 2;
+
+    private Failures() {}
+
+    static int report(Throwable thrown) {
+        Throwable failure = thrown;
+        while ((failure instanceof CompletionException || failure instanceof ExecutionException)
+                && failure.getCause() != null) {
+            failure = failure.getCause();
+        }
+        String cause = describe(failure);
+        // Java gives no errno, only its text.
+        if (failure instanceof UncheckedIOException && cause.endsWith("Broken pipe")) {
+            return JobResult.READER_GONE;
+        }
+        Console.complain(cause);
+        if (Log.debugging()) {
+            thrown.printStackTrace();
+        }
+        return failure instanceof IllegalArgumentException ? BAD_INPUT : JobResult.TBON_FAILED;
+    }
+
+    /** Returns the cause in words; the JDK's file exceptions give only the file, and leave the cause to their type. */
+    static String describe(Throwable failure) {
+        String message = failure.getMessage();
+        if (failure instanceof OutOfMemoryError) {
+            return "out of memory (" + message + "); for a larger heap set TBON_JAVA_OPTS, as in -Xmx8g";
+        } else if (failure instanceof UncheckedIOException && failure.getCause() instanceof IOException cause) {
+            return cause.toString().equals(message) ? describe(cause) : message + ": " + describe(cause);
+        } else if (failure instanceof NoSuchFileException) {
+            return message + ": no such file or directory";
+        } else if (failure instanceof AccessDeniedException) {
+            return message + ": permission denied";
+        } else if (failure instanceof FileAlreadyExistsException) {
+            return message + ": a file of that name exists";
+        }
+        return message == null || failure instanceof Error ? failure.toString() : message;
+    }
+}

@@ -1,0 +1,98 @@
+package io.tbon.cli;
+
+import io.tbon.job.Signal;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.net.URI;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+
+/** The COMMAND of {@code tbon start}. It is no rank: it shares tbon's terminal, and may be an interactive shell. */
+final class InitialProgram {
+    private static final long GRACE_S = 5;
+
+    /** Java can only pass on words that the locale can spell, so they go escaped, and bash restores them. */
+    private static final String EXEC = """
+            for tbon_word; do printf -v tbon_word %b. "$tbon_word"; tbon_words+=("${tbon_word%.}"); done
+            set -- "${tbon_words[@]}"
+            if ! type -P -- "$1" >/dev/null; then
+              [[ $1 == */* && -e $1 ]] && echo "tbon: cannot run $1: not executable" >&2 && exit 126
+              echo "tbon: cannot run $1: not found" >&2 && exit 127
+            fi
+            exec -- "$@"
+            """;
+
+    private final Process process;
+    private final List<ProcessHandle> family = new ArrayList<>();
+
+    private InitialProgram(Process process) {
+        this.process = process;
+    }
+
+    /** Runs the {@link RawText raw} words to their end, and returns the code that tbon should exit with. */
+    static int run(List<String> words, URI instance, Signals signals) throws IOException {
+        List<String> command = new ArrayList<>(List.of("/bin/bash", "-p", "-c", EXEC, "tbon"));
+        for (String word : words) {
+            command.add(escape(word));
+        }
+        ProcessBuilder builder = new ProcessBuilder(command).inheritIO();
+        builder.environment().put(ClientOptions.URI_VARIABLE, instance.toString());
+        InitialProgram program = new InitialProgram(builder.start());
+        signals.forwardTo(program::signal);
+        try {
+            return signals.exitCodeOr(program.process.waitFor());
+        } catch (InterruptedException e) {
+            throw new InterruptedIOException("interrupted while waiting for " + RawText.decode(words.get(0)));
+        } finally {
+            program.killFamily();
+        }
+    }
+
+    private synchronized void signal(Signal signal) {
+        if (signal.endsJob()) {
+            if (!family.isEmpty()) {
+                killFamily();
+                return;
+            }
+            family.add(process.toHandle());
+            family.addAll(process.descendants().toList());
+            CompletableFuture.delayedExecutor(GRACE_S, TimeUnit.SECONDS).execute(this::killFamily);
+        }
+        // Ctrl-C has reached it already, and to some programs a second one means more than the first.
+        if (signal != Signal.INT || System.console() == null) {
+            send(signal);
+        }
+    }
+
+    /** Java itself can send only TERM and KILL. */
+    private void send(Signal signal) {
+        try {
+            new ProcessBuilder("/bin/sh", "-c", "kill -s " + signal + " " + process.pid()).start();
+        } catch (IOException e) {
+            Console.complain("cannot pass on SIG" + signal + ": " + e.getMessage());
+        }
+    }
+
+    /** Does nothing unless a signal has asked the program to end. */
+    private synchronized void killFamily() {
+        for (ProcessHandle member : family) {
+            member.descendants().forEach(ProcessHandle::destroyForcibly);
+            member.destroyForcibly();
+        }
+    }
+
+    private static String escape(String raw) {
+        StringBuilder escaped = new StringBuilder();
+        for (int i = 0; i < raw.length(); i++) {
+            char c = raw.charAt(i);
+            if (c == '\\' || c >= 0x80) {
+                escaped.append("\\x").append(Integer.toHexString(c));
+            } else {
+                escaped.append(c);
+            }
+        }
+        return escaped.toString();
+    }
+}

@@ -1,0 +1,113 @@
+package io.tbon.cli;
+
+import io.tbon.BrokerSet;
+import io.tbon.Payload;
+import io.tbon.job.JobSpec;
+import io.tbon.job.JobSpecBuilder;
+import io.tbon.job.Program;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The JOB options and the program after them, which describe a job. */
+final class JobOptions {
+    private JobOptions() {}
+
+    static Syntax addTo(Syntax syntax) {
+        return syntax.program()
+                .group("JOB")
+                .value("n", "N", "Ranks in all (default: the hosts' slots, else one a broker)")
+                .value("ppn", "P", "Ranks a broker")
+                .value("map", "block|cyclic", "How ranks are dealt to brokers (default: block)")
+                .value(
+                        "pmi",
+                        "auto|fd|port|pmix|none",
+                        "How ranks reach the exchange; auto is fd, and pmix where found")
+                .value("brokers", "LIST", "The brokers to run on, as in 0-3,8 (default: all that are running)")
+                .flag("label", "Start each output line with [RANK]")
+                .value("output", "PATTERN", "Write each rank's output to a file; %r is the rank")
+                .value("env", "NAME=VALUE", "Set a variable for the ranks; may be repeated")
+                .value("wdir", "DIR", "The ranks' directory (default: this one)")
+                .value("bind", "none|core", "Bind each rank to a core (default: none)")
+                .value("timeout", "D", "End the job after this long, with exit code 124")
+                .value("grace", "D", "The time from INT or TERM to KILL (default: 3s)")
+                .flag("keep-going", "A failed rank does not end the others")
+                .flag("mock", "No program: stand-in ranks put, fence and check their neighbours' values")
+                .value("value-bytes", "B", "The size of a mock rank's value (default: 200)");
+    }
+
+    /** Returns a builder with the options that were given, and the program if there is one. */
+    static JobSpecBuilder builder(Arguments arguments) {
+        JobSpecBuilder builder = builderWithoutRanks(arguments);
+        if (arguments.has("n")) {
+            builder.ranks(arguments.integer("n", 1));
+        }
+        if (arguments.has("ppn")) {
+            builder.ranksPerBroker(arguments.integer("ppn", 1));
+        }
+        return builder;
+    }
+
+    /** As {@link #builder}, but leaves {@code -n} and {@code --ppn} to a command that reads them its own way. */
+    static JobSpecBuilder builderWithoutRanks(Arguments arguments) {
+        JobSpecBuilder builder = JobSpec.builder()
+                .label(arguments.has("label"))
+                .keepGoing(arguments.has("keep-going"))
+                .mock(arguments.has("mock"));
+        if (!arguments.operands().isEmpty()) {
+            if (arguments.has("mock")) {
+                throw new IllegalArgumentException("--mock runs no program, so it would skip " + arguments.operand(0));
+            }
+            builder.program(program(arguments.operands()));
+        }
+        if (arguments.has("value-bytes")) {
+            if (!arguments.has("mock")) {
+                throw new IllegalArgumentException("--value-bytes needs --mock");
+            }
+            builder.valueBytes(arguments.integer("value-bytes", 1));
+        }
+        setPlacement(builder, arguments);
+        setSurroundings(builder, arguments);
+        return builder;
+    }
+
+    static Program program(List<String> rawWords) {
+        List<Payload> words = new ArrayList<>();
+        for (String raw : rawWords) {
+            words.add(RawText.bytes(raw));
+        }
+        return Program.of(words);
+    }
+
+    private static void setPlacement(JobSpecBuilder builder, Arguments arguments) {
+        if (arguments.has("map")) {
+            builder.mapping(arguments.choice("map", JobSpec.Mapping.values()));
+        }
+        if (arguments.has("brokers")) {
+            builder.brokers(BrokerSet.parse(arguments.text("brokers")));
+        }
+        if (arguments.has("bind")) {
+            builder.binding(arguments.choice("bind", JobSpec.Binding.values()));
+        }
+    }
+
+    private static void setSurroundings(JobSpecBuilder builder, Arguments arguments) {
+        if (arguments.has("pmi")) {
+            builder.pmi(arguments.choice("pmi", JobSpec.Pmi.values()));
+        }
+        for (String entry : arguments.all("env")) {
+            builder.variable(RawText.bytes(entry));
+        }
+        if (arguments.has("wdir")) {
+            builder.directory(arguments.bytes("wdir"));
+        }
+        if (arguments.has("output")) {
+            builder.outputFiles(arguments.bytes("output"));
+        }
+        if (arguments.has("timeout")) {
+            builder.timeout(arguments.duration("timeout"));
+        }
+        if (arguments.has("grace")) {
+            builder.killGrace(arguments.duration("grace"));
+        }
+    }
+}

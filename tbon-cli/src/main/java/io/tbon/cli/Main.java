@@ -1,0 +1,61 @@
+package io.tbon.cli;
+
+import java.util.Arrays;
+
+/** The entry point, which {@code bin/tbon} starts with the JVM options that it needs. */
+public final class Main {
+    private Main() {}
+
+    /** Runs one command and exits with its code. */
+    public static void main(String[] decoded) {
+        System.exit(execute(RawText.ownArguments(decoded.length)));
+    }
+
+    /** Runs the command that these {@link RawText raw} words name, and returns its exit code. */
+    static int execute(String... words) {
+        try {
+            return dispatch(words);
+        } catch (Exception | VirtualMachineError | LinkageError e) {
+            return Failures.report(e);
+        }
+    }
+
+    private static int dispatch(String[] words) throws Exception {
+        if (words.length == 0) {
+            throw new IllegalArgumentException("no command given; tbon --help lists the commands");
+        }
+        String[] rest = Arrays.copyOfRange(words, 1, words.length);
+        switch (words[0]) {
+            case "--debug" -> {
+                Log.enableDebug();
+                return dispatch(rest);
+            }
+            case "--version" -> Console.print(version());
+            case "--help", "-h", "help" ->
+                Console.print(
+                        rest.length == 0
+                                ? Subcommands.overview()
+                                : Subcommands.named(rest[0]).syntax().help());
+            default -> {
+                return run(Subcommands.named(words[0]), rest);
+            }
+        }
+        return 0;
+    }
+
+    private static int run(Subcommand command, String[] words) throws Exception {
+        Arguments arguments = command.parse(words);
+        if (arguments.has("help")) {
+            Console.print(command.syntax().help());
+            return 0;
+        }
+        if (arguments.has("debug")) {
+            Log.enableDebug();
+        }
+        return command.run(arguments);
+    }
+
+    static String version() {
+        return "tbon " + Main.class.getPackage().getImplementationVersion() + "\n";
+    }
+}

@@ -1,0 +1,51 @@
+package io.tbon.cli;
+
+import io.tbon.bootstrap.Instance;
+import io.tbon.bootstrap.InstanceBuilder;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+
+/** The life that {@code run} and {@code start} give an instance: start it, use it, shut it down, report. */
+final class OwnInstance {
+    /** What a command does with its instance; the result is the exit code. */
+    interface Use {
+        int of(Instance instance) throws IOException;
+    }
+
+    private OwnInstance() {}
+
+    static int run(InstanceBuilder builder, TimingReport timing, Signals signals, Use use) throws IOException {
+        Instance instance;
+        try {
+            instance = builder.priorStartup(sinceLaunch()).start(signals.ending());
+        } catch (CancellationException e) {
+            return signals.exitCodeOr(0);
+        }
+        int exitCode;
+        try (instance) {
+            if (!instance.isRoot()) {
+                return stay(instance, signals);
+            }
+            exitCode = use.of(instance);
+        }
+        if (!instance.unanswered().isEmpty()) {
+            Console.complain("brokers " + instance.unanswered() + " did not answer the shutdown");
+        }
+        timing.write(instance);
+        return exitCode;
+    }
+
+    /** Waits for a shutdown or a signal, and throws if the tree fails first. */
+    static int stay(Instance instance, Signals signals) {
+        CompletableFuture.anyOf(instance.closed(), signals.ending()).join();
+        return signals.exitCodeOr(0);
+    }
+
+    /** bin/tbon gives the time of its exec, since the JVM takes longer to tell its uptime than a tree to start. */
+    private static Duration sinceLaunch() {
+        long nowUs = System.currentTimeMillis() * 1000;
+        return Duration.ofNanos(Math.max(0, nowUs - Long.getLong("tbon.launched.us", nowUs)) * 1000);
+    }
+}

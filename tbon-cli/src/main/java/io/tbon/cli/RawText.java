@@ -1,0 +1,51 @@
+package io.tbon.cli;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tbon.Payload;
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.HexFormat;
+
+/**
+ * Arguments as the kernel has them. The JVM spoils whatever the locale cannot decode, so tbon reads its arguments from
+ * procfs into strings with one byte in each char, parses those, and only then makes bytes, text or a path of a word.
+ */
+final class RawText {
+    private RawText() {}
+
+    /** Returns the last words of this process's command line, which are those given to {@code main}. */
+    static String[] ownArguments(int count) {
+        try (InputStream in = new FileInputStream("/proc/self/cmdline")) {
+            String[] words = new String(in.readAllBytes(), ISO_8859_1).split("\0", -1);
+            int end = words.length - 1;
+            return Arrays.copyOfRange(words, end - count, end);
+        } catch (IOException e) {
+            throw new UncheckedIOException("cannot read the command line; tbon needs Linux and its /proc", e);
+        }
+    }
+
+    static Payload bytes(String raw) {
+        return Payload.wrap(raw.getBytes(ISO_8859_1));
+    }
+
+    static String decode(String raw) {
+        return new String(raw.getBytes(ISO_8859_1), UTF_8);
+    }
+
+    /** A URI is the one way to give Java a path's bytes, where the locale cannot spell them. */
+    static Path path(String raw) {
+        if (raw.chars().allMatch(c -> c < 0x80)) {
+            return Path.of(raw);
+        }
+        String escaped = HexFormat.of().withPrefix("%").formatHex(raw.getBytes(ISO_8859_1));
+        String base = raw.startsWith("/") ? "file://" : Path.of("").toUri().toString();
+        return Path.of(URI.create(base + escaped.replace("%2f", "/")));
+    }
+}

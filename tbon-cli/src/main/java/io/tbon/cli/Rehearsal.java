@@ -1,0 +1,75 @@
+package io.tbon.cli;
+
+import io.tbon.Transport;
+import io.tbon.bootstrap.Instance;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * The training run: the commands whose start matters, with real ranks and a second process, in one JVM that records
+ * what they load.
+ */
+final class Rehearsal {
+    /** Uses all of PMI-1 that an MPI does, and writes more than fits one message. */
+    private static final String RANK = """
+            pmi() { echo "cmd=$*" >&"$PMI_FD" && read -r reply <&"$PMI_FD"; }
+            pmi init pmi_version=1 pmi_subversion=1
+            pmi get_maxes
+            pmi get_appnum
+            pmi get_universe_size
+            pmi get_my_kvsname
+            space=kvsname=${reply##*=}
+            pmi get "$space" key=PMI_process_mapping
+            pmi put "$space" "key=k$PMI_RANK" value=rehearsed
+            pmi barrier_in
+            pmi get "$space" key=k0
+            [[ $reply == *rehearsed ]] && pmi finalize && printf '%200000s\\n' && echo done >&2
+            """;
+
+    private Rehearsal() {}
+
+    /** Takes the directory for the other process's class list. */
+    public static void main(String[] arguments) throws IOException {
+        RawText.ownArguments(arguments.length);
+        Path directory = Path.of(arguments[0]);
+        tbon("run --size 4 --fanout 2 -n 4 --pmi fd --timeout 2m --timing --timing-json /dev/null bash -pc", RANK);
+        tbon("mpiexec -np 2 -l bash -pc", RANK);
+        tbon("run --size 16 -n 64 --mock");
+        tbon("start --size 64 -- true");
+        try (Instance instance = Instance.builder()
+                .size(4)
+                .processes(2)
+                .transport(Transport.UDP)
+                .jvmOptions(List.of("-XX:DumpLoadedClassList=" + directory.resolve("other" + Training.CLASS_LIST)))
+                .start()) {
+            String uri = "--uri=" + instance.uri();
+            tbon("run", uri, "bash", "-pc", RANK);
+            tbon("run --mock --value-bytes 100000", uri);
+            tbon("status", uri);
+            tbon("status --json", uri);
+            tbon("ping 3", uri);
+        }
+        loadAll(Training.listedClasses(directory));
+        System.exit(0);
+    }
+
+    private static void tbon(String spaced, String... more) {
+        List<String> words = new ArrayList<>(List.of(spaced.split(" ")));
+        words.addAll(List.of(more));
+        int exitCode = Main.execute(words.toArray(String[]::new));
+        if (exitCode != 0) {
+            System.exit(exitCode);
+        }
+    }
+
+    /** An AOT cache comes from one JVM, so this one must also load what only the other process did. */
+    private static void loadAll(Iterable<String> entries) {
+        for (String entry : entries) {
+            if (entry.startsWith("io/")) {
+                Class.forName(Rehearsal.class.getModule(), entry.replace('/', '.'));
+            }
+        }
+    }
+}

@@ -1,0 +1,77 @@
+package io.tbon.cli;
+
+import io.tbon.bootstrap.InstanceBuilder;
+import io.tbon.bootstrap.InstanceClient;
+import io.tbon.job.Job;
+import io.tbon.job.JobResult;
+import io.tbon.job.JobSpec;
+import io.tbon.job.JobSpecBuilder;
+import io.tbon.job.Terminal;
+import java.io.IOException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+
+/** {@code tbon run}: one job, in an instance of its own or in a running one. */
+final class RunCommand implements Subcommand {
+    private static final long STALLED_READER_S = 2;
+
+    @Override
+    public Syntax syntax() {
+        return addOptionsTo(new Syntax(
+                        "run [TREE] [JOB] [--] PROGRAM [ARG...]",
+                        "Runs a job in an instance of its own, or in the one that TBON_URI names."))
+                .example("tbon run -n 4 --label hostname")
+                .example("tbon run --size 4 --fanout 2 -n 8 --timing ./mpi-program")
+                .example("tbon run --hosts 'node[1-4]:16' ./mpi-program");
+    }
+
+    static Syntax addOptionsTo(Syntax syntax) {
+        return JobOptions.addTo(TreeOptions.addTo(TimingReport.addTo(ClientOptions.addTo(syntax))));
+    }
+
+    @Override
+    public int run(Arguments arguments) throws IOException {
+        return run(arguments, JobOptions.builder(arguments));
+    }
+
+    static int run(Arguments arguments, JobSpecBuilder job) throws IOException {
+        JobSpec spec = job.input(!arguments.has("mock")).build();
+        if (ClientOptions.namesAnInstance(arguments) && !TreeOptions.anyGiven(arguments)) {
+            InstanceClient client = ClientOptions.client(arguments);
+            new TimingReport(arguments).write(client);
+            Signals signals = Signals.install();
+            return follow(client.launch(spec), spec, signals);
+        }
+        if (arguments.has("uri")) {
+            throw new IllegalArgumentException("--uri names a running instance, so TREE options cannot go with it");
+        }
+        InstanceBuilder tree =
+                TreeOptions.builder(arguments).controlSocket(false).warmUpForJobs(!spec.mock());
+        TimingReport timing = new TimingReport(arguments);
+        Signals signals = Signals.install();
+        return OwnInstance.run(tree, timing, signals, instance -> follow(instance.launch(spec), spec, signals));
+    }
+
+    private static int follow(Job job, JobSpec spec, Signals signals) {
+        signals.forwardTo(job::signal);
+        Signals.ignoreTerminalStop();
+        // The copying has a thread of its own, so that a reader who has stopped reading cannot outlast a signal.
+        CompletableFuture<JobResult> copied =
+                CompletableFuture.supplyAsync(() -> Terminal.attach(job), RunCommand::spawn);
+        signals.ending()
+                .thenCompose(signal -> job.result())
+                .thenAccept(result -> copied.completeOnTimeout(result, STALLED_READER_S, TimeUnit.SECONDS));
+        JobResult result = copied.join();
+        if (!result.cause().isEmpty()) {
+            Console.complain(result.cause());
+        }
+        if (spec.mock() && result.exitCode() == 0) {
+            Console.print("ranks=" + result.ranks() + " checked=" + result.checkedValues() + "\n");
+        }
+        return result.exitCode();
+    }
+
+    private static void spawn(Runnable task) {
+        new Thread(task, "tbon-stdout").start();
+    }
+}

@@ -1,0 +1,16 @@
+package io.tbon.cli;
+
+/** {@code tbon shutdown}: ends an instance and its jobs. */
+final class ShutdownCommand implements Subcommand {
+    @Override
+    public Syntax syntax() {
+        return ClientOptions.addTo(new Syntax("shutdown", "Ends a running instance and its jobs."))
+                .example("tbon shutdown --uri \"$(cat uri)\"");
+    }
+
+    @Override
+    public int run(Arguments arguments) {
+        ClientOptions.client(arguments).shutdown();
+        return 0;
+    }
+}

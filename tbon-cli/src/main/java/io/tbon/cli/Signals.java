@@ -1,0 +1,66 @@
+package io.tbon.cli;
+
+import io.tbon.job.Signal;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import sun.misc.SignalHandler;
+
+/** The signals sent to this process, which from {@link #install} on no longer end it by themselves. */
+final class Signals implements SignalHandler {
+    /** The first asks politely and the second kills the ranks, so a third means that nothing is listening. */
+    private static final int ENDINGS_BEFORE_HALT = 3;
+
+    private final CompletableFuture<Signal> ending = new CompletableFuture<>();
+    private @Nullable Consumer<Signal> receiver;
+    private int endings;
+
+    private Signals() {}
+
+    /** Catches INT, TERM, HUP and USR1, except one of the first three that the caller ignores, as nohup does. */
+    static Signals install() {
+        Signals signals = new Signals();
+        for (Signal signal : List.of(Signal.INT, Signal.TERM, Signal.HUP, Signal.USR1)) {
+            sun.misc.Signal.handle(new sun.misc.Signal(signal.name()), signals);
+        }
+        return signals;
+    }
+
+    /** Makes a read of the terminal from a shell's background fail, where it would stop this process. */
+    static void ignoreTerminalStop() {
+        sun.misc.Signal.handle(new sun.misc.Signal("TTIN"), SIG_IGN);
+    }
+
+    /** Completes with the first signal that asks this process to end. */
+    CompletableFuture<Signal> ending() {
+        return ending;
+    }
+
+    /** Returns 128 plus the signal that asked this process to end, or the given code if none did. */
+    int exitCodeOr(int code) {
+        return ending.isDone() ? 128 + ending.join().number() : code;
+    }
+
+    /** Passes on every signal from now on, and an ending that came before. */
+    synchronized void forwardTo(Consumer<Signal> target) {
+        receiver = target;
+        if (ending.isDone()) {
+            target.accept(ending.join());
+        }
+    }
+
+    @Override
+    public synchronized void handle(sun.misc.Signal caught) {
+        Signal signal = Signal.valueOf(caught.getName());
+        if (signal.endsJob()) {
+            if (++endings == ENDINGS_BEFORE_HALT) {
+                Runtime.getRuntime().halt(exitCodeOr(0));
+            }
+            ending.complete(signal);
+        }
+        if (receiver != null) {
+            receiver.accept(signal);
+        }
+    }
+}

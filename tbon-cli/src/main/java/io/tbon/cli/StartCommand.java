@@ -1,0 +1,35 @@
+package io.tbon.cli;
+
+import io.tbon.bootstrap.InstanceBuilder;
+import java.io.IOException;
+
+/** {@code tbon start}: an instance that serves many jobs. */
+final class StartCommand implements Subcommand {
+    @Override
+    public Syntax syntax() {
+        Syntax syntax = new Syntax(
+                        "start [TREE] [-- COMMAND...]",
+                        "Starts an instance and runs COMMAND with TBON_URI set, or prints the URI and stays.")
+                .program()
+                .example("tbon start --size 8 -- sh -c 'tbon run -n 2 hostname; tbon status'")
+                .example("tbon start --size 8 >uri &");
+        return TreeOptions.addTo(TimingReport.addTo(syntax));
+    }
+
+    @Override
+    public int run(Arguments arguments) throws IOException {
+        InstanceBuilder tree = TreeOptions.builder(arguments);
+        TimingReport timing = new TimingReport(arguments);
+        Signals signals = Signals.install();
+        return OwnInstance.run(tree, timing, signals, instance -> {
+            if (arguments.operands().isEmpty()) {
+                Console.print(instance.uri() + "\n");
+                return OwnInstance.stay(instance, signals);
+            }
+            int exitCode = InitialProgram.run(arguments.operands(), instance.uri(), signals);
+            // Throws if the tree failed meanwhile, which the command's own code may not show.
+            instance.closed().getNow(null);
+            return exitCode;
+        });
+    }
+}

@@ -1,0 +1,18 @@
+package io.tbon.cli;
+
+/** One of tbon's commands. {@link Subcommands} lists them. */
+interface Subcommand {
+    /** Returns what it accepts, which is also its help. */
+    Syntax syntax();
+
+    /**
+     * Does the work on the main thread and returns the exit code. An {@link IllegalArgumentException} is bad input
+     * and exits 2; any other exception exits 125. Either's message becomes the one line on stderr.
+     */
+    int run(Arguments arguments) throws Exception;
+
+    /** Reads the words after the command's name. */
+    default Arguments parse(String[] words) {
+        return syntax().parse(words);
+    }
+}

@@ -1,0 +1,42 @@
+package io.tbon.cli;
+
+import java.util.List;
+
+/** The table of commands. A command's class, and so its libraries, load only when it is the one asked for. */
+final class Subcommands {
+    static final List<String> NAMES =
+            List.of("run", "start", "status", "ping", "cancel", "shutdown", "mpiexec", "train");
+
+    private Subcommands() {}
+
+    static Subcommand named(String name) {
+        return switch (name) {
+            case "run" -> new RunCommand();
+            case "start" -> new StartCommand();
+            case "status" -> new StatusCommand();
+            case "ping" -> new PingCommand();
+            case "cancel" -> new CancelCommand();
+            case "shutdown" -> new ShutdownCommand();
+            case "mpiexec" -> new MpiexecCommand();
+            case "train" -> new TrainCommand();
+            default ->
+                throw new IllegalArgumentException((name.startsWith("-") ? "unknown option " : "unknown command ")
+                        + RawText.decode(name) + "; tbon --help lists the commands");
+        };
+    }
+
+    static String overview() {
+        StringBuilder text = new StringBuilder("Usage: tbon COMMAND [OPTION...]\n\n");
+        text.append("Starts a tree of brokers and runs parallel jobs on it.\n\nCommands:\n");
+        for (String name : NAMES) {
+            text.append(String.format("  %-10s %s\n", name, named(name).syntax().summary()));
+        }
+        return text + """
+
+                tbon COMMAND --help gives a command's options; tbon --version, the version.
+
+                Example:
+                  tbon run --size 4 --fanout 2 -n 8 --timing hostname
+                """;
+    }
+}

@@ -1,0 +1,154 @@
+package io.tbon.cli;
+
+import io.tbon.Topology;
+import io.tbon.Transport;
+import io.tbon.bootstrap.Boot;
+import io.tbon.bootstrap.Hosts;
+import io.tbon.bootstrap.Instance;
+import io.tbon.bootstrap.InstanceBuilder;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+
+/** The TREE options, which describe an instance. */
+final class TreeOptions {
+    private static final String GROUP = "TREE";
+
+    private TreeOptions() {}
+
+    static Syntax addTo(Syntax syntax) {
+        return syntax.group(GROUP)
+                .value("size", "N", "Brokers (default: one a host)")
+                .value("fanout", "K", "Children a broker; 0 is flat, 1 a chain (default: 8)")
+                .value("topology", "SHAPE", "kary:K, binomial, or file:PATH with a `child parent` pair a line")
+                .value("transport", "ipc|udp", "Between brokers of one process (default: ipc)")
+                .value("processes", "P", "JVMs on this host to spread the brokers over (default: 1)")
+                .value("hosts", "LIST", "Hosts, as in n[1-4]:8,gpu1 (default: the allocation, else this host)")
+                .value("hostfile", "FILE", "The same from a host file of MPICH, Open MPI or PBS")
+                .value("brokers-per-host", "B", "Brokers on each host (default: 1)")
+                .value("boot", "local|ssh|srun|pmi", "How the other processes start; pmi joins an outer launcher's")
+                .value("ssh", "COMMAND", "The ssh command and its options, split at spaces (default: ssh)")
+                .value("remote-java", "PATH", "Java on the other hosts (default: this one's path)")
+                .value("iface", "NAME|CIDR", "Where to listen (default: the route to the parent)")
+                .value("ports", "LOW-HIGH", "The UDP ports to keep to (default: any)")
+                .value("start-timeout", "D", "How long the tree may take to start (default: 60s)")
+                .value("lost-after", "D", "How long a process may be silent (default: 30s)")
+                .value("shutdown-timeout", "D", "How long the tree may take to stop (default: 10s)")
+                .value("link-delay", "D", "Hold each message this long on each edge, to emulate a network");
+    }
+
+    static boolean anyGiven(Arguments arguments) {
+        for (String name : addTo(new Syntax("", "")).namesIn(GROUP)) {
+            if (arguments.has(name)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Returns a builder with the options that were given, and the library's defaults for the rest. */
+    static InstanceBuilder builder(Arguments arguments) {
+        InstanceBuilder builder = Instance.builder();
+        setShape(builder, arguments);
+        setPlacement(builder, arguments);
+        setNetwork(builder, arguments);
+        setTimeouts(builder, arguments);
+        if (Log.debugging()) {
+            builder.debugLog(Console::complain).jvmOptions(List.of("-D" + Log.DEBUG_PROPERTY + "=true"));
+        }
+        return builder;
+    }
+
+    private static void setShape(InstanceBuilder builder, Arguments arguments) {
+        refuseBoth(arguments, "fanout", "topology");
+        if (arguments.has("size")) {
+            builder.size(arguments.integer("size", 1));
+        }
+        if (arguments.has("fanout")) {
+            builder.fanout(arguments.integer("fanout", 0));
+        }
+        if (arguments.has("topology")) {
+            String shape = arguments.raw("topology");
+            String detail = shape.substring(shape.indexOf(':') + 1);
+            if (shape.equals("binomial")) {
+                builder.binomial();
+            } else if (shape.startsWith("kary:")) {
+                builder.fanout(Values.integer("the fanout in --topology", RawText.decode(detail), 0));
+            } else if (shape.startsWith("file:") && !detail.isEmpty()) {
+                builder.topology(readTopology(RawText.path(detail)));
+            } else {
+                throw Values.bad("--topology", "kary:K, binomial or file:PATH", arguments.text("topology"));
+            }
+        }
+    }
+
+    private static Topology readTopology(Path file) {
+        try {
+            return Topology.read(file);
+        } catch (IOException e) {
+            throw new IllegalArgumentException("cannot read the topology: " + Failures.describe(e), e);
+        }
+    }
+
+    private static void setPlacement(InstanceBuilder builder, Arguments arguments) {
+        refuseBoth(arguments, "hosts", "hostfile");
+        if (arguments.has("hosts")) {
+            builder.hosts(Hosts.parse(RawText.decode(String.join(",", arguments.all("hosts")))));
+        }
+        if (arguments.has("hostfile")) {
+            builder.hosts(Hosts.read(arguments.path("hostfile")));
+        }
+        if (arguments.has("processes")) {
+            builder.processes(arguments.integer("processes", 1));
+        }
+        if (arguments.has("brokers-per-host")) {
+            builder.brokersPerHost(arguments.integer("brokers-per-host", 1));
+        }
+        if (arguments.has("boot")) {
+            builder.boot(arguments.choice("boot", Boot.values()));
+        }
+        if (arguments.has("ssh")) {
+            builder.sshCommand(List.of(arguments.text("ssh").strip().split("\\s+")));
+        }
+        if (arguments.has("remote-java")) {
+            builder.remoteJava(arguments.text("remote-java"));
+        }
+    }
+
+    private static void setNetwork(InstanceBuilder builder, Arguments arguments) {
+        if (arguments.has("transport")) {
+            builder.transport(arguments.choice("transport", Transport.values()));
+        }
+        if (arguments.has("iface")) {
+            builder.iface(arguments.text("iface"));
+        }
+        if (arguments.has("ports")) {
+            String[] ends = arguments.text("ports").split("-", -1);
+            if (ends.length != 2) {
+                throw Values.bad("--ports", "LOW-HIGH", arguments.text("ports"));
+            }
+            builder.ports(Values.integer("--ports", ends[0], 1), Values.integer("--ports", ends[1], 1));
+        }
+        if (arguments.has("link-delay")) {
+            builder.linkDelay(arguments.duration("link-delay"));
+        }
+    }
+
+    private static void setTimeouts(InstanceBuilder builder, Arguments arguments) {
+        if (arguments.has("start-timeout")) {
+            builder.startTimeout(arguments.duration("start-timeout"));
+        }
+        if (arguments.has("lost-after")) {
+            builder.lostAfter(arguments.duration("lost-after"));
+        }
+        if (arguments.has("shutdown-timeout")) {
+            builder.shutdownTimeout(arguments.duration("shutdown-timeout"));
+        }
+    }
+
+    private static void refuseBoth(Arguments arguments, String one, String other) {
+        if (arguments.has(one) && arguments.has(other)) {
+            throw new IllegalArgumentException("give --" + one + " or --" + other + ", not both");
+        }
+    }
+}

@@ -1,0 +1,144 @@
+package io.tbon.cli;
+
+import static com.tngtech.archunit.base.DescribedPredicate.describe;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.fields;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
+
+import com.tngtech.archunit.base.DescribedPredicate;
+import com.tngtech.archunit.core.domain.JavaAccess;
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import com.tngtech.archunit.library.GeneralCodingRules;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+
+/** The rules that hold the modules apart. They are here because this module is the one that sees all the others. */
+class ArchitectureTest {
+    private static final JavaClasses SHIPPED = new ClassFileImporter()
+            .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
+            .withImportOption(location -> !location.contains("/io/tbon/testkit/"))
+            .importPackages("io.tbon");
+
+    private static final DescribedPredicate<JavaClass> CORE = resideInAnyPackage("io.tbon", "io.tbon.internal..");
+    private static final DescribedPredicate<JavaClass> PMI = resideInAnyPackage("io.tbon.pmi..");
+    private static final DescribedPredicate<JavaClass> BOOTSTRAP =
+            resideInAnyPackage("io.tbon.bootstrap..", "io.tbon.job..");
+    private static final DescribedPredicate<JavaClass> PERF = resideInAnyPackage("io.tbon.perf..");
+    private static final DescribedPredicate<JavaClass> LIBRARIES =
+            CORE.or(PMI).or(BOOTSTRAP).or(PERF);
+
+    private static final String[] STATE_MACHINES = {"io.tbon.internal.broker..", "io.tbon.pmi.internal.protocol.."};
+
+    @Test
+    void modulesDependOnlyDownwards() {
+        layeredArchitecture()
+                .consideringOnlyDependenciesInLayers()
+                .layer("core")
+                .definedBy(CORE)
+                .layer("pmi")
+                .definedBy(PMI)
+                .layer("bootstrap")
+                .definedBy(BOOTSTRAP)
+                .layer("perf")
+                .definedBy(PERF)
+                .layer("examples")
+                .definedBy("io.tbon.examples..")
+                .layer("cli")
+                .definedBy("io.tbon.cli..")
+                .whereLayer("core")
+                .mayNotAccessAnyLayer()
+                .whereLayer("pmi")
+                .mayOnlyAccessLayers("core")
+                .whereLayer("bootstrap")
+                .mayOnlyAccessLayers("pmi", "core")
+                .whereLayer("perf")
+                .mayOnlyAccessLayers("bootstrap", "pmi", "core")
+                .whereLayer("examples")
+                .mayOnlyAccessLayers("bootstrap", "pmi", "core")
+                .whereLayer("cli")
+                .mayOnlyAccessLayers("perf", "bootstrap", "pmi", "core")
+                .ensureAllClassesAreContainedInArchitecture()
+                .check(SHIPPED);
+    }
+
+    @Test
+    void noModuleUsesAnothersInternalPackages() {
+        for (DescribedPredicate<JavaClass> module : Set.of(CORE, PMI, BOOTSTRAP, PERF)) {
+            classes()
+                    .that(module.and(resideInAnyPackage("..internal..")))
+                    .should()
+                    .onlyHaveDependentClassesThat(module)
+                    .check(SHIPPED);
+        }
+    }
+
+    @Test
+    void theBrokerAndThePmiEnginesDoNoInputOrOutput() {
+        DescribedPredicate<JavaClass> inMemory = describe(
+                "in memory", type -> type.getSimpleName().matches("ByteArray.*Stream|Serializable|.*Exception"));
+        for (String machine : STATE_MACHINES) {
+            noClasses()
+                    .that()
+                    .resideInAPackage(machine)
+                    .should()
+                    .dependOnClassesThat(resideInAnyPackage(
+                                    "java.io..",
+                                    "java.net..",
+                                    "java.nio.channels..",
+                                    "java.nio.file..",
+                                    "io.aeron..",
+                                    "com.sun.jna..",
+                                    "io.tbon.internal.aeron..",
+                                    "io.tbon.internal.live..")
+                            .and(DescribedPredicate.not(inMemory)))
+                    .orShould()
+                    .accessTargetWhere(callsAnyOf(
+                            "java.lang.System.nanoTime",
+                            "java.lang.System.currentTimeMillis",
+                            "java.lang.Thread.sleep",
+                            "java.lang.Thread.start",
+                            "java.lang.ProcessBuilder.start"))
+                    .check(SHIPPED);
+        }
+    }
+
+    /** A daemon is a program of its own, which tbon-bootstrap starts on the other hosts. */
+    @Test
+    void librariesNeverPrintExitOrCatchSignals() {
+        noClasses()
+                .that(LIBRARIES)
+                .and()
+                .haveNameNotMatching("io\\.tbon\\.bootstrap\\.internal\\.launch\\.Daemon.*")
+                .should(GeneralCodingRules.ACCESS_STANDARD_STREAMS)
+                .orShould()
+                .accessTargetWhere(callsAnyOf(
+                        "java.lang.System.exit",
+                        "java.lang.Runtime.exit",
+                        "java.lang.Runtime.halt",
+                        "sun.misc.Signal.handle"))
+                .check(SHIPPED);
+    }
+
+    /** libpmix allows one server a process. */
+    @Test
+    void librariesKeepNoStaticVariables() {
+        fields().that()
+                .areStatic()
+                .and()
+                .areDeclaredInClassesThat(LIBRARIES.and(DescribedPredicate.not(resideInAnyPackage("..pmix.."))))
+                .should()
+                .beFinal()
+                .check(SHIPPED);
+    }
+
+    private static DescribedPredicate<JavaAccess<?>> callsAnyOf(String... methods) {
+        Set<String> names = Set.of(methods);
+        return describe(
+                "one of " + names, call -> names.contains(call.getTargetOwner().getName() + "." + call.getName()));
+    }
+}
