@@ -1,0 +1,45 @@
+package io.tbon.perf.sweep;
+
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One timed run, and one row of {@code results.csv}. It is immutable, so any thread may use it.
+ *
+ * @param point what was run
+ * @param round which repetition this was, from 1
+ * @param layout where it ran, or null if the tree never started
+ * @param ranks the job's ranks, or 0 without a job
+ * @param seconds what was measured; a failed sample keeps the times it reached, and counts in no statistic
+ * @param failure why it failed, or null
+ */
+public record Sample(
+        Point point,
+        int round,
+        @Nullable Layout layout,
+        int ranks,
+        Map<Measure, Double> seconds,
+        @Nullable Failure failure) {
+
+    /** Copies the times. */
+    public Sample {
+        seconds = Map.copyOf(seconds);
+    }
+
+    /**
+     * Where a tree ran. It is immutable, so any thread may use it.
+     *
+     * @param processes the JVMs
+     * @param hosts the hosts
+     * @param transport {@code ipc} or {@code udp}, between the brokers of one process
+     */
+    public record Layout(int processes, int hosts, String transport) {}
+
+    /**
+     * Why a sample failed. It is immutable, so any thread may use it.
+     *
+     * @param exitCode what {@code tbon run} would have exited with
+     * @param reason one line that names the cause
+     */
+    public record Failure(int exitCode, String reason) {}
+}

@@ -1,0 +1,98 @@
+package io.tbon.perf.sweep;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tbon.Phase;
+import java.io.ByteArrayOutputStream;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.HdrHistogram.Histogram;
+import org.HdrHistogram.HistogramLogWriter;
+
+/** A sweep's directory: rows as they come, and the histogram logs and the report at the end. */
+final class SweepFiles implements Closeable {
+    private final Path directory;
+    private final Workload workload;
+    private final ResultsCsv results;
+    private final Instant started = Instant.now();
+
+    SweepFiles(Path directory, Workload workload) throws IOException {
+        this.directory = Files.createDirectories(directory);
+        this.workload = workload;
+        // What an earlier sweep left must not pass for this one's.
+        Files.deleteIfExists(report());
+        for (Measure measure : Measure.values()) {
+            Files.deleteIfExists(log(measure.column()));
+        }
+        for (Phase phase : Latencies.PHASES) {
+            Files.deleteIfExists(log(Latencies.nameOf(phase)));
+        }
+        results = new ResultsCsv(directory.resolve("results.csv"), workload);
+    }
+
+    void add(Sample sample) throws IOException {
+        results.add(sample);
+    }
+
+    void finish(SweepResult result, Latencies latencies) throws IOException {
+        for (Measure measure : Measure.values()) {
+            writeLog(measure.column(), histogramsOf(result, measure));
+        }
+        for (Phase phase : Latencies.PHASES) {
+            writeLog(Latencies.nameOf(phase), latencies.of(phase));
+        }
+        Files.writeString(report(), new Report(result, latencies, workload, started).html());
+    }
+
+    private static Map<Point, Histogram> histogramsOf(SweepResult result, Measure measure) {
+        Map<Point, Histogram> histograms = new LinkedHashMap<>();
+        for (Sample sample : result.samples()) {
+            Double seconds = sample.seconds().get(measure);
+            if (seconds != null && sample.failure() == null) {
+                histograms
+                        .computeIfAbsent(sample.point(), any -> Latencies.newHistogram())
+                        .recordValue(Math.round(seconds * 1e9));
+            }
+        }
+        return histograms;
+    }
+
+    private void writeLog(String name, Map<Point, Histogram> histograms) throws IOException {
+        if (histograms.isEmpty()) {
+            return;
+        }
+        // The writer's PrintStream would swallow a full disk's error, so it writes to memory.
+        ByteArrayOutputStream text = new ByteArrayOutputStream();
+        HistogramLogWriter writer = new HistogramLogWriter(new PrintStream(text, true, UTF_8));
+        writer.outputLogFormatVersion();
+        writer.outputComment(name + " in nanoseconds, one tag for each size and fanout");
+        writer.outputStartTime(started.toEpochMilli());
+        writer.outputLegend();
+        double lengthSeconds = Duration.between(started, Instant.now()).toMillis() / 1e3;
+        histograms.forEach((point, histogram) -> {
+            histogram.setTag(point.tag());
+            writer.outputIntervalHistogram(0, lengthSeconds, histogram);
+        });
+        Files.write(log(name), text.toByteArray());
+    }
+
+    private Path log(String name) {
+        return directory.resolve(name + ".hlog");
+    }
+
+    private Path report() {
+        return directory.resolve("report.html");
+    }
+
+    @Override
+    public void close() throws IOException {
+        results.close();
+    }
+}

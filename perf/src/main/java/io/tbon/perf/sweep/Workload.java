@@ -1,0 +1,25 @@
+package io.tbon.perf.sweep;
+
+import io.tbon.job.JobSpec;
+import io.tbon.job.Program;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What ran in the trees, as the files name it.
+ *
+ * @param mode {@code live} or {@code mock}
+ * @param job the user's command, or empty for bare trees
+ */
+record Workload(String mode, String job) {
+    static Workload of(@Nullable JobSpec spec) {
+        if (spec == null) {
+            return new Workload("live", "");
+        }
+        if (spec.mock()) {
+            return new Workload("mock", "mock ranks with values of " + spec.valueBytes() + " bytes");
+        }
+        return new Workload(
+                "live", spec.programs().stream().map(Program::toString).collect(Collectors.joining(" : ")));
+    }
+}

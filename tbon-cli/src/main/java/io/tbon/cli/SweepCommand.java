@@ -1,0 +1,135 @@
+package io.tbon.cli;
+
+import io.tbon.bootstrap.InstanceBuilder;
+import io.tbon.job.JobSpecBuilder;
+import io.tbon.perf.sweep.Sample;
+import io.tbon.perf.sweep.Sweep;
+import io.tbon.perf.sweep.SweepResult;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/** {@code tbon sweep}: times every size and fanout. */
+final class SweepCommand implements Subcommand {
+    private static final int MAX_LISTED_FAILURES = 10;
+
+    @Override
+    public Syntax syntax() {
+        Syntax syntax = new Syntax(
+                        "sweep --sizes LIST --fanouts LIST [TREE] [JOB] [-- PROGRAM...]",
+                        "Times every size and fanout, and says which fanout was quickest.")
+                .value("sizes", "LIST", "Brokers, as in 8,64,1024; 1..N is the powers of two and N")
+                .value("fanouts", "LIST", "Children a broker, as in 2,8,0; 0 is flat")
+                .value("repeat", "R", "Samples of each (default: 5)")
+                .value("warmup", "W", "Rounds that come first and are not recorded (default: 1)")
+                .value("out", "DIR", "Write results.csv, histogram logs and report.html there")
+                .note(
+                        "With a program or --mock, --ppn takes a list too. The lists replace --size, --fanout and --topology.")
+                .example("tbon sweep --sizes 8,64,1024 --fanouts 2,8,0 --out results")
+                .example("tbon sweep --sizes 1..8 --fanouts 2,0 --ppn 1,2 -- ./mpi-timing");
+        return JobOptions.addTo(TreeOptions.addTo(syntax));
+    }
+
+    @Override
+    public int run(Arguments arguments) throws IOException {
+        Sweep sweep = sweep(arguments);
+        Signals signals = Signals.install();
+        signals.ending().thenRun(sweep::stop);
+        SweepResult result;
+        try (ProgressBar bar = new ProgressBar()) {
+            result = sweep.progress((done, total, point) -> bar.show(done, total, point.toString()))
+                    .run();
+        }
+        Console.print(SweepTables.of(result));
+        int exitCode = reportFailures(result);
+        if (!result.complete()) {
+            Console.complain("the sweep was stopped after " + result.samples().size() + " samples");
+        }
+        return signals.exitCodeOr(exitCode);
+    }
+
+    private static Sweep sweep(Arguments arguments) {
+        for (String name : List.of("size", "fanout", "topology")) {
+            if (arguments.has(name)) {
+                throw new IllegalArgumentException("a sweep takes --sizes and --fanouts, not --" + name);
+            }
+        }
+        if (arguments.has("boot") && arguments.text("boot").equals("pmi")) {
+            throw new IllegalArgumentException("a sweep starts many trees, and --boot pmi can start only one");
+        }
+        InstanceBuilder tree = TreeOptions.builder(arguments);
+        int processes = arguments.integer("processes", 1, 1);
+        Sweep sweep = Sweep.of(list(arguments, "sizes", 1), list(arguments, "fanouts", 0))
+                .tree(size -> processes > 1 ? tree.processes(Math.min(processes, size)) : tree);
+        if (arguments.has("repeat")) {
+            sweep.repeat(arguments.integer("repeat", 1));
+        }
+        if (arguments.has("warmup")) {
+            sweep.warmUp(arguments.integer("warmup", 0));
+        }
+        if (arguments.has("out")) {
+            sweep.directory(arguments.path("out"));
+        }
+        setJob(sweep, arguments);
+        return sweep;
+    }
+
+    private static void setJob(Sweep sweep, Arguments arguments) {
+        if (arguments.operands().isEmpty() && !arguments.has("mock")) {
+            for (String name : JobOptions.addTo(new Syntax("", "")).namesIn("JOB")) {
+                if (arguments.has(name)) {
+                    throw new IllegalArgumentException(Syntax.spelling(name) + " needs a program or --mock");
+                }
+            }
+            return;
+        }
+        JobSpecBuilder job = JobOptions.builderWithoutRanks(arguments);
+        if (arguments.has("n")) {
+            job.ranks(arguments.integer("n", 1));
+        }
+        if (arguments.has("ppn")) {
+            sweep.ranksPerBroker(list(arguments, "ppn", 1));
+        }
+        sweep.job(job.build());
+    }
+
+    /** Reads numbers and ranges between commas. A range is its two ends and the powers of two between them. */
+    private static List<Integer> list(Arguments arguments, String name, int least) {
+        String what = "each of --" + name;
+        List<Integer> values = new ArrayList<>();
+        for (String item : arguments.text(name).split(",", -1)) {
+            String[] ends = item.split("\\.\\.", 2);
+            int low = Values.integer(what, ends[0].strip(), least);
+            values.add(low);
+            if (ends.length == 2) {
+                int high = Values.integer("the end of a range in --" + name, ends[1].strip(), low);
+                for (long power = Math.max(1, 2L * Integer.highestOneBit(low)); power < high; power *= 2) {
+                    values.add((int) power);
+                }
+                values.add(high);
+            }
+        }
+        return values;
+    }
+
+    /** Names each distinct cause once, and returns the first one's exit code. */
+    private static int reportFailures(SweepResult result) {
+        Map<Sample.Failure, List<Sample>> byCause = new LinkedHashMap<>();
+        for (Sample sample : result.failed()) {
+            byCause.computeIfAbsent(Objects.requireNonNull(sample.failure()), any -> new ArrayList<>())
+                    .add(sample);
+        }
+        byCause.entrySet().stream().limit(MAX_LISTED_FAILURES).forEach(cause -> {
+            int count = cause.getValue().size();
+            Console.complain((count == 1 ? "a sample failed at " : count + " samples failed, first at ")
+                    + cause.getValue().get(0).point() + ": " + cause.getKey().reason());
+        });
+        return byCause.keySet().stream()
+                .mapToInt(Sample.Failure::exitCode)
+                .findFirst()
+                .orElse(0);
+    }
+}
