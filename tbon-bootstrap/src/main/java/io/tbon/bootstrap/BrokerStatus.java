@@ -5,7 +5,7 @@ package io.tbon.bootstrap;
  *
  * @param broker its number
  * @param parent the broker above it now, which changes when the tree heals; -1 for the root
- * @param state {@code running}, {@code slow}, {@code lost} or another state of its life cycle, in lower case
+ * @param state the name of its {@link io.tbon.BrokerState} in lower case, such as "running", "slow" or "lost"
  * @param host the name that its host gives itself
  * @param pid its process on that host
  */

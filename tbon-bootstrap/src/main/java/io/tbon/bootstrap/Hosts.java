@@ -73,6 +73,7 @@ public final class Hosts {
 
     @Override
     public String toString() {
-        return hosts.size() + " hosts with " + slotOrder.length + " slots, from " + hosts.get(0).name();
+        return hosts.size() + " hosts with " + slotOrder.length + " slots, from "
+                + hosts.get(0).name();
     }
 }

@@ -209,8 +209,8 @@ public final class Instance implements AutoCloseable {
         @Override
         public Duration ping(int broker) {
             if (broker < 0 || broker >= layout.size()) {
-                throw new IllegalArgumentException(
-                        "there is no broker " + broker + "; the instance has " + overlay().membership().all());
+                throw new IllegalArgumentException("there is no broker " + broker + "; the instance has "
+                        + overlay().membership().all());
             }
             long sentNs = System.nanoTime();
             await(firstBroker().request(broker, Node.PING, Payload.EMPTY, PING_DEADLINE));

@@ -57,7 +57,8 @@ public final class InstanceClient {
 
     /** How long a phase of the instance's start took, as {@link Instance#duration} gives it. */
     public Duration duration(Phase phase) {
-        return Duration.ofNanos(Call.once(socket, Frame.Kind.DURATION, Payload.of(phase.ordinal())).asLong());
+        return Duration.ofNanos(Call.once(socket, Frame.Kind.DURATION, Payload.of(phase.ordinal()))
+                .asLong());
     }
 
     /** The time that a request takes from the root to the broker and back. */

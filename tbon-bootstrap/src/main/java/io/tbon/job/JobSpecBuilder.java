@@ -34,9 +34,15 @@ public final class JobSpecBuilder {
     boolean input;
     boolean mock;
     int valueBytes = 200;
-    @Nullable BrokerSet brokers;
-    @Nullable List<Payload> environment;
-    @Nullable Duration timeout;
+
+    @Nullable
+    BrokerSet brokers;
+
+    @Nullable
+    List<Payload> environment;
+
+    @Nullable
+    Duration timeout;
 
     JobSpecBuilder() {}
 

@@ -18,7 +18,9 @@ final class JobSpecCodec {
         Words.writeAll(out, spec.environment());
         Words.writeAll(out, spec.variables());
         out.putPayload(spec.directory()).putPayload(spec.outputFiles());
-        out.putString(spec.mapping().name()).putString(spec.pmi().name()).putString(spec.binding().name());
+        out.putString(spec.mapping().name())
+                .putString(spec.pmi().name())
+                .putString(spec.binding().name());
         out.putBoolean(spec.label()).putBoolean(spec.keepGoing());
         out.putBoolean(spec.input()).putBoolean(spec.mock());
         out.putInt(spec.valueBytes()).putLong(spec.killGrace().toNanos());

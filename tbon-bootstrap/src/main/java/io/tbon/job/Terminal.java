@@ -63,7 +63,9 @@ public final class Terminal {
             }
             try {
                 int length = in.read(buffer);
-                wanted = length >= 0 && job.writeInput(Payload.wrap(Arrays.copyOf(buffer, length))).join();
+                wanted = length >= 0
+                        && job.writeInput(Payload.wrap(Arrays.copyOf(buffer, length)))
+                                .join();
             } catch (IOException e) {
                 // A read from the background fails where SIGTTIN is ignored. Any other failure is the input's end.
                 wanted = terminal && inBackground();

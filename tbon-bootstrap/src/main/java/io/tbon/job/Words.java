@@ -61,7 +61,8 @@ final class Words {
     /** A path's URI is the one view that Java gives of its bytes, each escaped unless it is plain ASCII. */
     static Payload ownDirectory() {
         try {
-            String escaped = Files.readSymbolicLink(Path.of("/proc/self/cwd")).toUri().getRawPath();
+            String escaped =
+                    Files.readSymbolicLink(Path.of("/proc/self/cwd")).toUri().getRawPath();
             int end = escaped.length() > 1 && escaped.endsWith("/") ? escaped.length() - 1 : escaped.length();
             byte[] bytes = new byte[end];
             int length = 0;

@@ -50,7 +50,10 @@ final class Connection implements AutoCloseable {
 
     synchronized void write(Frame.Kind kind, Payload body) throws IOException {
         ByteBuffer start = ByteBuffer.allocate(Frame.HEADER_BYTES);
-        drain(start.put(Frame.VERSION).put((byte) kind.ordinal()).putInt(body.length()).flip());
+        drain(start.put(Frame.VERSION)
+                .put((byte) kind.ordinal())
+                .putInt(body.length())
+                .flip());
         for (int at = 0; at < body.length(); at += TRANSFER_BYTES) {
             drain(body.slice(at, Math.min(TRANSFER_BYTES, body.length() - at)).buffer());
         }

@@ -81,7 +81,8 @@ public final class ControlServer implements AutoCloseable {
     private void accept(Controlled instance) {
         while (listener.isOpen()) {
             try {
-                Session session = new Session(new Connection(listener.accept(), Connection.MAX_REQUEST_BYTES), instance);
+                Session session =
+                        new Session(new Connection(listener.accept(), Connection.MAX_REQUEST_BYTES), instance);
                 if (admit(session)) {
                     start(session);
                 } else {

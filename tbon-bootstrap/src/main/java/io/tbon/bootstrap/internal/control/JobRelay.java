@@ -64,11 +64,7 @@ final class JobRelay {
             }
             case INPUT -> {
                 claim(writing);
-                answer(
-                        Frame.Kind.INPUT_TAKEN,
-                        job.writeInput(frame.body()),
-                        more -> Payload.of(more ? 1 : 0),
-                        writing);
+                answer(Frame.Kind.INPUT_TAKEN, job.writeInput(frame.body()), more -> Payload.of(more ? 1 : 0), writing);
             }
             case END_INPUT -> job.closeInput();
             case SIGNAL -> job.signal(signal(frame.body().asLong()));

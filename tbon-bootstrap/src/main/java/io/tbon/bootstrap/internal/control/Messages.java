@@ -1,10 +1,10 @@
 package io.tbon.bootstrap.internal.control;
 
 import io.tbon.Payload;
-import io.tbon.PayloadWriter;
 import io.tbon.PayloadReader;
-import io.tbon.bootstrap.BrokerStatus;
+import io.tbon.PayloadWriter;
 import io.tbon.Transport;
+import io.tbon.bootstrap.BrokerStatus;
 import io.tbon.bootstrap.Layout;
 import io.tbon.bootstrap.Status;
 import io.tbon.job.JobSummary;
@@ -51,7 +51,10 @@ public final class Messages {
 
     static Payload layout(Layout layout) {
         PayloadWriter out = Payload.writer().putInt(layout.size()).putInt(layout.fanout());
-        return out.putInt(layout.processes()).putInt(layout.hosts()).putInt(layout.transport().ordinal()).build();
+        return out.putInt(layout.processes())
+                .putInt(layout.hosts())
+                .putInt(layout.transport().ordinal())
+                .build();
     }
 
     static Payload output(List<Output> batch) {

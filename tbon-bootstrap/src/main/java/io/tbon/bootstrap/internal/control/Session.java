@@ -61,7 +61,9 @@ final class Session implements Runnable {
         switch (request.kind()) {
             case STATUS -> done(Messages.status(instance.status()));
             case LAYOUT -> done(Messages.layout(instance.layout()));
-            case DURATION -> done(Payload.of(instance.duration(Phase.values()[(int) body.asLong()]).toNanos()));
+            case DURATION ->
+                done(Payload.of(
+                        instance.duration(Phase.values()[(int) body.asLong()]).toNanos()));
             case PING -> done(Payload.of(instance.ping(broker(body)).toNanos()));
             case CANCEL -> {
                 instance.cancel(body.asLong());

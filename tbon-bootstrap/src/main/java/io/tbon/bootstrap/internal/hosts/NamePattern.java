@@ -62,7 +62,10 @@ final class NamePattern {
             int dash = item.indexOf('-');
             String low = (dash < 0 ? item : item.substring(0, dash)).strip();
             long first = Numbers.parse("the start of a range", low);
-            long last = dash < 0 ? first : Numbers.parse("the end of a range", item.substring(dash + 1).strip());
+            long last = dash < 0
+                    ? first
+                    : Numbers.parse(
+                            "the end of a range", item.substring(dash + 1).strip());
             if (last < first) {
                 throw new IllegalArgumentException("the range " + HostNames.quote(item) + " runs backwards");
             }

@@ -52,7 +52,8 @@ public final class Daemon {
         try {
             start();
         } catch (IOException | RuntimeException | ExecutionException | InterruptedException | LinkageError e) {
-            String reason = reports.failure().getNow(Causes.isNamedAlready(e) ? Causes.of(e) : name + ": " + Causes.of(e));
+            String reason =
+                    reports.failure().getNow(Causes.isNamedAlready(e) ? Causes.of(e) : name + ": " + Causes.of(e));
             node.callOff(reason);
             return FAILED;
         }

@@ -21,7 +21,8 @@ final class Diagnosis {
         int silent = firstWithout(tree, reports::isRunning);
         if (silent > 0) {
             String words = lastWords.apply(silent);
-            String means = boot == Boot.SRUN ? "srun" : plan.settings().sshCommand.get(0);
+            String means =
+                    boot == Boot.SRUN ? "srun" : plan.settings().sshCommand.get(0);
             return plan.nameOf(silent) + ": "
                     + (boot == Boot.LOCAL ? "its Java did not start " : means + " did not start Java there ") + within
                     + (boot == Boot.SSH ? "; the host may be unreachable, or its login stuck" : "")

@@ -34,8 +34,8 @@ final class Handover {
             throw new IOException("its standard input was read or changed by the login, before TBON could");
         }
         if (magic != MAGIC) {
-            throw new IOException("its TBON starts by version " + (MAGIC & 0xff) + " of the handover, and the root's by "
-                    + (magic & 0xff));
+            throw new IOException("its TBON starts by version " + (MAGIC & 0xff)
+                    + " of the handover, and the root's by " + (magic & 0xff));
         }
         return Payload.wrap(exactly(in, header.getInt())).reader();
     }

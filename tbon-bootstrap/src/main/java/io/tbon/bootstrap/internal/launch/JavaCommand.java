@@ -78,7 +78,8 @@ public final class JavaCommand {
             if (WITH_VALUE.contains(option) && i + 1 < jvmArguments.size()) {
                 option += "=" + jvmArguments.get(++i);
             }
-            boolean silencesLog = option.startsWith("-Xlog:") && (option.endsWith("=off") || option.endsWith(":stderr"));
+            boolean silencesLog =
+                    option.startsWith("-Xlog:") && (option.endsWith("=off") || option.endsWith(":stderr"));
             if ((silencesLog || startsWithAny(option, INHERITED)) && !startsWithAny(option, THIS_PROCESS_ONLY)) {
                 options.add(option);
             }
@@ -88,7 +89,8 @@ public final class JavaCommand {
 
     private static boolean isOption(String argument) {
         return argument.startsWith("@")
-                || (argument.startsWith("-") && !List.of("-jar", "-m", "--module").contains(argument));
+                || (argument.startsWith("-")
+                        && !List.of("-jar", "-m", "--module").contains(argument));
     }
 
     private static boolean choosesCollector(List<String> options) {

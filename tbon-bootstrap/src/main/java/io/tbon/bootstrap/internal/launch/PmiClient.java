@@ -76,7 +76,8 @@ final class PmiClient {
             bytes.write(b);
         }
         String line = bytes.toString(StandardCharsets.UTF_8);
-        if (!field(line, "cmd").equals(expected) || (line.contains(" rc=") && !field(line, "rc").equals("0"))) {
+        if (!field(line, "cmd").equals(expected)
+                || (line.contains(" rc=") && !field(line, "rc").equals("0"))) {
             throw new IOException("the launcher answered '" + line + "' in place of " + expected);
         }
         return line;

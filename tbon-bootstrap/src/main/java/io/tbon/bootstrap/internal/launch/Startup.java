@@ -69,7 +69,8 @@ public final class Startup {
         }
     }
 
-    private Allotment launchOthers(Planner planner, Wish wish) throws IOException, ExecutionException, TimeoutException {
+    private Allotment launchOthers(Planner planner, Wish wish)
+            throws IOException, ExecutionException, TimeoutException {
         boolean looksUp = wish.hosts != null || System.getenv("PBS_NODEFILE") != null;
         Allotment allotment = looksUp
                 ? patience.call("look the hosts up", () -> planner.plan(System.getenv()))

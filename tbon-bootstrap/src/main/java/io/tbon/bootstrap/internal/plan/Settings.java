@@ -1,8 +1,8 @@
 package io.tbon.bootstrap.internal.plan;
 
 import io.tbon.Payload;
-import io.tbon.PayloadWriter;
 import io.tbon.PayloadReader;
+import io.tbon.PayloadWriter;
 import io.tbon.Transport;
 import io.tbon.bootstrap.Boot;
 import java.time.Duration;

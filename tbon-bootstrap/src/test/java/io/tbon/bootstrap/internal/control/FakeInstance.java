@@ -1,0 +1,64 @@
+package io.tbon.bootstrap.internal.control;
+
+import io.tbon.BrokerSet;
+import io.tbon.Phase;
+import io.tbon.Transport;
+import io.tbon.bootstrap.BrokerStatus;
+import io.tbon.bootstrap.InstanceException;
+import io.tbon.bootstrap.Layout;
+import io.tbon.bootstrap.Status;
+import io.tbon.job.Job;
+import io.tbon.job.JobSpec;
+import io.tbon.job.JobSummary;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+
+/** Two brokers, of which the second is lost, and jobs that echo their input. */
+final class FakeInstance implements Controlled {
+    final List<EchoJob> jobs = new CopyOnWriteArrayList<>();
+    volatile Runnable onShutdown = () -> {};
+
+    @Override
+    public Status status() {
+        return new Status(
+                List.of(new BrokerStatus(0, -1, "running", "a", 10), new BrokerStatus(1, 0, "lost", "b", 11)),
+                List.of(new JobSummary(7, "cat", 1, BrokerSet.of(0), Duration.ofSeconds(3))));
+    }
+
+    @Override
+    public Layout layout() {
+        return new Layout(2, 8, 2, 2, Transport.UDP);
+    }
+
+    @Override
+    public Duration duration(Phase phase) {
+        return Duration.ofMillis(phase.ordinal());
+    }
+
+    @Override
+    public Duration ping(int broker) {
+        return switch (broker) {
+            case 0 -> Duration.ofNanos(42);
+            case 1 -> throw new InstanceException("broker 1 is lost");
+            default -> throw new IllegalArgumentException("there is no broker " + broker);
+        };
+    }
+
+    @Override
+    public void cancel(long jobId) {
+        jobs.stream().filter(job -> job.id() == jobId).forEach(EchoJob::cancel);
+    }
+
+    @Override
+    public Job launch(JobSpec spec) {
+        EchoJob job = new EchoJob();
+        jobs.add(job);
+        return job;
+    }
+
+    @Override
+    public void shutdown() {
+        onShutdown.run();
+    }
+}

@@ -1,0 +1,137 @@
+package io.tbon.bootstrap.internal.plan;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+
+import io.tbon.BrokerSet;
+import io.tbon.Topology;
+import io.tbon.bootstrap.Boot;
+import io.tbon.bootstrap.Hosts;
+import io.tbon.job.JobSpec;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class PlannerTest {
+    private static final Map<String, String> SLURM =
+            Map.of("SLURM_JOB_NODELIST", "here,n[1-3]", "SLURM_TASKS_PER_NODE", "2(x3),1");
+
+    private final Wish wish = new Wish();
+
+    @Test
+    void aCallerOutsideTheListHostsAnExtraRootWithoutSlots() {
+        Allotment allotment = plan("a:2,b:2,c:3");
+
+        assertThat(processes(allotment))
+                .containsExactly("here (broker 0)", "a (broker 1)", "b (broker 2)", "c (broker 3)");
+        assertThat(job(allotment).slots()).containsExactly(1, 1, 2, 2, 3, 3, 3);
+        assertThat(job(allotment).excludedBrokers()).isEqualTo(BrokerSet.of(0));
+        assertThat(allotment.hosts()).isEqualTo(4);
+    }
+
+    @Test
+    void theCallersHostHasTheRootButRanksKeepTheListsOrder() {
+        Allotment allotment = plan("a,b,here.example,a");
+
+        assertThat(processes(allotment)).containsExactly("here.example (broker 0)", "a (broker 1)", "b (broker 2)");
+        assertThat(job(allotment).slots()).containsExactly(1, 2, 0, 1);
+        assertThat(job(allotment).excludedBrokers()).isEqualTo(BrokerSet.EMPTY);
+    }
+
+    @Test
+    void otherNamesOfThisHostShareItsMachine() {
+        Plan plan = plan("localhost,alias,a").plan();
+
+        assertThat(plan.site(0).host()).isEqualTo("here");
+        assertThat(plan.site(1).sharesMachineWith(plan.site(0))).isTrue();
+        assertThat(plan.site(2).sharesMachineWith(plan.site(0))).isFalse();
+    }
+
+    @Test
+    void brokersOfAHostShareItsSlotsAndABareHostHasOneEach() {
+        wish.brokersPerHost = 2;
+
+        assertThat(job(plan("here:5,a")).slots()).containsExactly(0, 0, 0, 1, 1, 2, 3);
+    }
+
+    @Test
+    void aSizeSpreadsOverTheHostsOrTakesTheFirst() {
+        wish.size = 5;
+        assertThat(processes(plan("here,a"))).containsExactly("here (brokers 0-2)", "a (brokers 3-4)");
+
+        wish.size = 2;
+        assertThat(processes(plan("here,a,b"))).containsExactly("here (broker 0)", "a (broker 1)");
+        assertThat(job(plan("here,a,b")).slots()).containsExactly(0, 1);
+    }
+
+    @Test
+    void aGivenTopologyCountsTheExtraRoot() {
+        wish.shape = Shape.of(Topology.ofParents(-1, 0, 1));
+
+        assertThat(processes(plan("a,b"))).containsExactly("here (broker 0)", "a (broker 1)", "b (broker 2)");
+    }
+
+    @Test
+    void aSlurmAllocationBootsBySrunAndNamedHostsBySsh() {
+        Allotment allotment = plan(SLURM);
+        assertThat(allotment.plan().settings().boot).isEqualTo(Boot.SRUN);
+        assertThat(job(allotment).slots()).containsExactly(0, 0, 1, 1, 2, 2, 3);
+
+        wish.hosts = Hosts.parse("n1");
+        assertThat(plan(SLURM).plan().settings().boot).isEqualTo(Boot.SSH);
+    }
+
+    @Test
+    void severalProcessesStayOnThisHostInsideAnAllocation() {
+        wish.processes = 2;
+
+        assertThat(processes(plan(SLURM))).containsExactly("here (broker 0)", "here (broker 1)");
+    }
+
+    @Test
+    void wishesThatContradictEachOtherAreRefused() {
+        wish.size = 3;
+        wish.processes = 4;
+        assertThatIllegalArgumentException().isThrownBy(() -> plan(Map.of())).withMessageContaining("4 processes");
+
+        wish.processes = 1;
+        wish.brokersPerHost = 2;
+        assertThatIllegalArgumentException().isThrownBy(() -> plan("a,b")).withMessageContaining("make 4");
+
+        wish.boot = Boot.SRUN;
+        assertThatIllegalArgumentException().isThrownBy(() -> plan("a,b")).withMessageContaining("Slurm allocation");
+    }
+
+    @Test
+    void aPlanReadsBackAsItWasWritten() {
+        wish.shape = Shape.binomial();
+        wish.brokersPerHost = 3;
+        Plan plan = plan("me@a,b").plan();
+        plan.settings().setups.add(List.of("a.Class", "", "two words"));
+
+        Plan read = Plan.read(plan.encode().reader());
+
+        assertThat(read.topology()).isEqualTo(Topology.binomial(7));
+        assertThat(read.site(1)).isEqualTo(new Site("a", "me", 1));
+        assertThat(read.settings()).usingRecursiveComparison().isEqualTo(plan.settings());
+    }
+
+    private Allotment plan(String hosts) {
+        wish.hosts = Hosts.parse(hosts);
+        return plan(Map.of());
+    }
+
+    private Allotment plan(Map<String, String> environment) {
+        return new Planner(wish, new Settings(), "here", "alias"::equals).plan(environment);
+    }
+
+    private static List<String> processes(Allotment allotment) {
+        Plan plan = allotment.plan();
+        return IntStream.range(0, plan.processes()).mapToObj(plan::nameOf).toList();
+    }
+
+    private static JobSpec job(Allotment allotment) {
+        return allotment.place(JobSpec.builder().command("true").build());
+    }
+}
