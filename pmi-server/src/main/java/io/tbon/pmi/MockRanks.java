@@ -1,0 +1,37 @@
+package io.tbon.pmi;
+
+import io.tbon.Broker;
+import io.tbon.BrokerLostException;
+import io.tbon.Reducer;
+import io.tbon.pmi.internal.exchange.MockJob;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * A job with no processes. Each stand-in rank puts a value, enters a fence, and checks the values of both its
+ * neighbours, all through the real exchange over the real tree.
+ *
+ * <p>Any thread may call it. The ranks run on the loop threads, and own their buffers.
+ */
+public final class MockRanks {
+    private MockRanks() {}
+
+    /**
+     * Runs the job from any broker of a tree that has the {@link Exchange}, and gives the number of values checked: two
+     * for each rank. It fails if a value is wrong, the values pass the exchange's limit, or a broker of the job is lost.
+     */
+    public static CompletableFuture<Long> run(Broker from, RankMap map, int valueBytes) {
+        return from.query(
+                        map.brokers(),
+                        MockJob.TOPIC,
+                        MockJob.describe(KeySpace.uniqueName(), map, valueBytes),
+                        Reducer.sumLong(),
+                        Broker.NO_DEADLINE)
+                .thenApply(checked -> {
+                    if (!checked.missing().isEmpty()) {
+                        throw new BrokerLostException(
+                                "the job lost its ranks on broker " + checked.missing(), checked.missing());
+                    }
+                    return checked.value().asLong();
+                });
+    }
+}

@@ -1,0 +1,30 @@
+package io.tbon.pmi;
+
+/**
+ * Hears what ranks do, so that whoever started them can tell a clean end from a failure.
+ *
+ * <p>Calls come on the thread that read the rank's bytes, on the loop thread or on libpmix's, and must not block. Each
+ * is made before the rank gets its reply, so a rank that waits for the reply cannot exit first. No buffer is passed.
+ */
+public interface PmiListener {
+    /** The rank began to speak PMI. It may do so again after it finalized. */
+    default void initialized(int rank) {}
+
+    /** The rank waits for all the others. PMIx hides its fences, so there a rank counts as waiting once it connects. */
+    default void enteredFence(int rank) {}
+
+    /** The rank ended its use of PMI. */
+    default void finalized(int rank) {}
+
+    /** The rank asks for the whole job to be killed. The message is the rank's own text, and may be empty. */
+    default void aborted(int rank, int exitCode, String message) {}
+
+    /** The rank sent what is not PMI. Whatever else it sends is ignored. */
+    default void protocolError(int rank, String reason) {}
+
+    /**
+     * The rank cannot be served, through no fault of its own: a fence lost a broker, or libpmix is missing. The cause's
+     * message is fit to show to the user.
+     */
+    default void failed(int rank, Throwable cause) {}
+}

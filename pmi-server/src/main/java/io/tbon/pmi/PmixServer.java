@@ -1,0 +1,51 @@
+package io.tbon.pmi;
+
+import io.tbon.pmi.internal.pmix.PmixJob;
+import java.util.Map;
+
+/**
+ * Offers PMIx, which Open MPI needs, to all of one job's ranks in this process.
+ *
+ * <p>It is cheap to offer to a job that does not want it: it only listens on a port of loopback. When a rank first
+ * connects, the system's libpmix is loaded and ranks are put through to it. If there is none, {@link
+ * PmiListener#failed} says what to install. The variable {@code TBON_LIBPMIX} names another library than {@code
+ * libpmix.so.2}. Once loaded, it stays for the life of the JVM.
+ *
+ * <p>Any thread may call it. It has one thread of its own, which owns the sockets and their buffers.
+ */
+public final class PmixServer implements AutoCloseable {
+    private final PmixJob job;
+
+    private PmixServer(PmixJob job) {
+        this.job = job;
+    }
+
+    /**
+     * Starts to listen, or throws {@link java.io.UncheckedIOException}. Every process with ranks of the job calls this
+     * once, with any of its key spaces.
+     */
+    public static PmixServer open(KeySpace space, PmiListener listener) {
+        return new PmixServer(PmixJob.open(space.part(), listener));
+    }
+
+    /** The variables that the rank's process must have. It should have no other launcher's {@code PMIX_} variables. */
+    public Map<String, String> environment(int rank) {
+        return job.environment(rank);
+    }
+
+    /** Variables by which each MPI picks the protocol that suits it. Set those that the user has not. */
+    public Map<String, String> defaults() {
+        return job.defaults();
+    }
+
+    /** Starts to load libpmix now, for a job that is known to need it. It does not wait. */
+    public void preload() {
+        job.preload();
+    }
+
+    /** Hangs up on the ranks and removes their session's files. Call it once they have ended. */
+    @Override
+    public void close() {
+        job.close();
+    }
+}

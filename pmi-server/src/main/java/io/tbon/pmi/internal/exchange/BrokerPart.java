@@ -1,0 +1,179 @@
+package io.tbon.pmi.internal.exchange;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import io.tbon.Broker;
+import io.tbon.Group;
+import io.tbon.Payload;
+import io.tbon.Phase;
+import io.tbon.Reducer;
+import io.tbon.pmi.internal.protocol.MisuseException;
+import io.tbon.pmi.internal.store.Batch;
+import io.tbon.pmi.internal.store.Entry;
+import java.nio.ByteBuffer;
+import java.util.BitSet;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One broker's part of one job. It collects its ranks' puts on their own threads, and when the last of them enters a
+ * fence it makes the one call that goes to the loop. Futures are completed outside its lock.
+ */
+public final class BrokerPart {
+    private static final ByteBuffer MAPPING_KEY =
+            ByteBuffer.wrap("PMI_process_mapping".getBytes(ISO_8859_1)).asReadOnlyBuffer();
+
+    private final ExchangeService service;
+    private final JobStore job;
+    private final Broker broker;
+    private final Group group;
+    private final int localRanks;
+    private final CompletableFuture<Void> closed = new CompletableFuture<>();
+    private final BitSet entered = new BitSet();
+
+    private boolean open = true;
+    private int enteredRanks;
+    private long fences;
+    private @Nullable Batch batch;
+    private @Nullable CompletableFuture<Void> fence;
+    private @Nullable NodeAttributes attributes;
+    private @Nullable NameClient names;
+
+    BrokerPart(ExchangeService service, JobStore job, Broker broker) {
+        this.service = service;
+        this.job = job;
+        this.broker = broker;
+        localRanks = job.map().countOn(broker.id());
+        group = broker.group(job.name(), job.map().brokers());
+    }
+
+    public JobStore job() {
+        return job;
+    }
+
+    public Broker broker() {
+        return broker;
+    }
+
+    public int localRanks() {
+        return localRanks;
+    }
+
+    public CompletableFuture<Void> closed() {
+        return closed;
+    }
+
+    public LocalRank rank(int rank) {
+        if (rank < 0 || rank >= job.map().size() || job.map().brokerOf(rank) != broker.id()) {
+            throw new IllegalArgumentException("rank " + rank + " is not on broker " + broker.id());
+        }
+        return new LocalRank(this, rank, job.map().localRankOf(rank));
+    }
+
+    synchronized boolean isOpen() {
+        return open;
+    }
+
+    synchronized boolean put(ByteBuffer key, ByteBuffer value) {
+        if (!open || !job.charge(Entry.costBytes(key.remaining(), value.remaining()))) {
+            return false;
+        }
+        batch = batch == null ? new Batch() : batch;
+        batch.add(key, value);
+        return true;
+    }
+
+    /** The snapshot comes first, or a quick rank's put for the next fence would show to a slow one beside it. */
+    @Nullable
+    ByteBuffer get(ByteBuffer key) {
+        ByteBuffer value = job.snapshot().get(key);
+        if (value != null) {
+            return value;
+        }
+        synchronized (this) {
+            value = batch == null ? null : batch.get(key);
+        }
+        return value == null && key.equals(MAPPING_KEY) ? job.mapping() : value;
+    }
+
+    /** Gives the one future that all the broker's ranks share. */
+    CompletableFuture<Void> enterFence(int localRank) {
+        CompletableFuture<Void> shared;
+        Batch entries;
+        synchronized (this) {
+            if (!open) {
+                return CompletableFuture.failedFuture(cancellation());
+            }
+            if (entered.get(localRank)) {
+                return CompletableFuture.failedFuture(new MisuseException("the rank is in a fence already"));
+            }
+            entered.set(localRank);
+            // Made by one of the tree's own futures, it too refuses a wait on the loop thread.
+            fence = fence == null ? broker.overlay().ready().newIncompleteFuture() : fence;
+            shared = fence;
+            if (++enteredRanks < localRanks) {
+                return shared;
+            }
+            entries = batch;
+            batch = null;
+        }
+        exchange(entries, shared);
+        return shared;
+    }
+
+    private void exchange(@Nullable Batch entries, CompletableFuture<Void> shared) {
+        long startedNs = broker.nanoTime();
+        long sentCostBytes = entries == null ? 0 : entries.costBytes();
+        group.allReduce(entries == null ? Payload.EMPTY : entries.packed(), Reducer.concat())
+                .whenComplete((all, failure) -> {
+                    long number = endFence();
+                    if (failure == null) {
+                        job.fenced(number, all, sentCostBytes);
+                        broker.overlay().timings().record(Phase.FENCE, broker.nanoTime() - startedNs);
+                        shared.complete(null);
+                    } else {
+                        shared.completeExceptionally(failure);
+                    }
+                });
+    }
+
+    private synchronized long endFence() {
+        entered.clear();
+        enteredRanks = 0;
+        fence = null;
+        return ++fences;
+    }
+
+    synchronized NodeAttributes attributes() {
+        attributes = attributes == null ? new NodeAttributes(closed) : attributes;
+        return attributes;
+    }
+
+    synchronized NameClient names() {
+        names = names == null ? new NameClient(broker, job.name(), closed) : names;
+        return names;
+    }
+
+    public void close() {
+        CompletableFuture<Void> waiting;
+        synchronized (this) {
+            if (!open) {
+                return;
+            }
+            open = false;
+            batch = null;
+            waiting = fence;
+        }
+        if (waiting != null) {
+            waiting.completeExceptionally(cancellation());
+        }
+        group.close();
+        service.release(this);
+        closed.complete(null);
+    }
+
+    private CancellationException cancellation() {
+        return new CancellationException("key space " + job.name() + " is closed");
+    }
+}

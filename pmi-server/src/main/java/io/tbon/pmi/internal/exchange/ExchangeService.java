@@ -1,0 +1,133 @@
+package io.tbon.pmi.internal.exchange;
+
+import io.tbon.Broker;
+import io.tbon.Overlay;
+import io.tbon.Payload;
+import io.tbon.PayloadReader;
+import io.tbon.Request;
+import io.tbon.Service;
+import io.tbon.pmi.RankMap;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/** The service of all the brokers in one process, so that a broker with no job costs nothing. */
+public final class ExchangeService implements Service {
+    public static final String NAME = "pmi";
+
+    /** Requests between the PMIx hosts of a job. They begin with its name, and an empty answer means "not yet". */
+    public static final String PMIX_TOPIC = NAME + ".pmix";
+
+    private static final int MAX_NAME_CHARACTERS = 200;
+
+    private final Installation installation;
+    private final Overlay overlay;
+    private final Map<String, JobStore> jobs = new HashMap<>();
+    private final AtomicLong heldBytes = new AtomicLong();
+    private @Nullable NameDirectory names;
+    private int runningBrokers;
+
+    ExchangeService(Installation installation, Overlay overlay) {
+        this.installation = installation;
+        this.overlay = overlay;
+    }
+
+    public synchronized BrokerPart open(Broker broker, String name, RankMap map) {
+        if (map.countOn(broker.id()) == 0) {
+            throw new IllegalArgumentException("broker " + broker.id() + " has none of the " + map);
+        }
+        JobStore job = jobs.get(name);
+        if (job == null) {
+            job = new JobStore(checked(name), map, overlay, heldBytes);
+        } else if (job.parts.containsKey(broker.id())) {
+            throw new IllegalStateException("key space " + name + " is already open on broker " + broker.id());
+        }
+        BrokerPart part = new BrokerPart(this, job, broker);
+        jobs.put(name, job);
+        job.parts.put(broker.id(), part);
+        return part;
+    }
+
+    synchronized void release(BrokerPart part) {
+        JobStore job = part.job();
+        job.parts.remove(part.broker().id());
+        if (job.parts.isEmpty()) {
+            jobs.remove(job.name());
+            job.clear();
+        }
+    }
+
+    synchronized @Nullable JobStore job(String name) {
+        return jobs.get(name);
+    }
+
+    @Override
+    public void handle(Request request) {
+        switch (request.topic()) {
+            case MockJob.TOPIC -> MockJob.run(this, request);
+            case NameDirectory.TOPIC -> {
+                names = names == null ? new NameDirectory(overlay.membership()) : names;
+                request.reply(names.handle(request.sender(), request.payload()));
+            }
+            case PMIX_TOPIC -> {
+                PayloadReader in = request.payload().reader();
+                JobStore job = job(in.getString());
+                JobStore.PmixPeer peer = job == null ? null : job.pmixPeer();
+                if (peer == null) {
+                    request.reply(Payload.EMPTY);
+                } else {
+                    peer.handle(request, in);
+                }
+            }
+            default -> request.fail("the exchange has no method " + request.method());
+        }
+    }
+
+    @Override
+    public CompletionStage<?> start() {
+        runningBrokers++;
+        return CompletableFuture.completedFuture(null);
+    }
+
+    @Override
+    public CompletionStage<?> stop() {
+        if (--runningBrokers == 0) {
+            installation.forget(overlay);
+            for (BrokerPart part : openParts()) {
+                part.close();
+            }
+        }
+        return CompletableFuture.completedFuture(null);
+    }
+
+    synchronized List<BrokerPart> openParts() {
+        List<BrokerPart> parts = new ArrayList<>();
+        for (JobStore job : jobs.values()) {
+            parts.addAll(job.parts.values());
+        }
+        return parts;
+    }
+
+    long heldBytes() {
+        return heldBytes.get();
+    }
+
+    /** The name goes into PMI lines, variables and a directory's name as it is. */
+    private static String checked(String name) {
+        boolean plain = !name.isEmpty() && name.length() <= MAX_NAME_CHARACTERS;
+        for (int i = 0; plain && i < name.length(); i++) {
+            char c = name.charAt(i);
+            plain = c <= 'z' && (Character.isLetterOrDigit(c) || "._-".indexOf(c) >= 0);
+        }
+        if (!plain) {
+            throw new IllegalArgumentException("a key space's name must be 1 to " + MAX_NAME_CHARACTERS
+                    + " letters, digits, dots, hyphens and underscores, not \"" + name + "\"");
+        }
+        return name;
+    }
+}

@@ -1,0 +1,130 @@
+package io.tbon.pmi.internal.exchange;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import io.tbon.Overlay;
+import io.tbon.Payload;
+import io.tbon.PayloadReader;
+import io.tbon.Request;
+import io.tbon.pmi.RankMap;
+import io.tbon.pmi.internal.store.Snapshot;
+import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/** What one process holds of one job, for all its brokers: the fenced entries, and the account of their bytes. */
+public final class JobStore {
+    private static final long BASE_LIMIT_BYTES = 32 << 20;
+    private static final long LIMIT_BYTES_PER_RANK = 4 << 10;
+
+    /** A job this small is served even when floods have used up the process's allowance. */
+    private static final long ALWAYS_ALLOWED_BYTES = 1 << 20;
+
+    /** Takes the requests of the job's other PMIx hosts, on the loop thread. */
+    public interface PmixPeer {
+        void handle(Request request, PayloadReader rest);
+    }
+
+    /** By broker. The service's lock guards it. */
+    final Map<Integer, BrokerPart> parts = new HashMap<>();
+
+    private final String name;
+    private final RankMap map;
+    private final int ranksHere;
+    private final AtomicLong processBytes;
+
+    /** Merging a fence needs room for a few copies of it. */
+    private final long processLimitBytes = Runtime.getRuntime().maxMemory() / 4;
+
+    private volatile Snapshot snapshot = Snapshot.empty();
+    private volatile @Nullable PmixPeer pmixPeer;
+    private @Nullable ByteBuffer mapping;
+    private long fences;
+    private long unfencedBytes;
+    private boolean cleared;
+
+    JobStore(String name, RankMap map, Overlay overlay, AtomicLong processBytes) {
+        this.name = name;
+        this.map = map;
+        this.processBytes = processBytes;
+        int ranks = 0;
+        for (int broker : map.brokers()
+                .intersection(overlay.placement().brokers(overlay.process()))
+                .toArray()) {
+            ranks += map.countOn(broker);
+        }
+        ranksHere = ranks;
+    }
+
+    public String name() {
+        return name;
+    }
+
+    public RankMap map() {
+        return map;
+    }
+
+    public void servePmix(@Nullable PmixPeer peer) {
+        pmixPeer = peer;
+    }
+
+    @Nullable
+    PmixPeer pmixPeer() {
+        return pmixPeer;
+    }
+
+    Snapshot snapshot() {
+        return snapshot;
+    }
+
+    /** PMI_process_mapping, or null where it is too long to offer. */
+    synchronized @Nullable ByteBuffer mapping() {
+        if (mapping == null) {
+            mapping = ByteBuffer.wrap(map.processMapping().orElse("").getBytes(ISO_8859_1));
+        }
+        return mapping.hasRemaining() ? mapping.duplicate() : null;
+    }
+
+    long limitBytes() {
+        return Math.min(
+                BASE_LIMIT_BYTES + LIMIT_BYTES_PER_RANK * map.size(), Math.min(Payload.MAX_LENGTH, processLimitBytes));
+    }
+
+    /** This process's part of what the job has left. If all keep to theirs, no fence passes the job's limit. */
+    public long shareBytes() {
+        return (limitBytes() - snapshot.costBytes()) * ranksHere / map.size();
+    }
+
+    /** Takes room for an entry, if there is any. */
+    synchronized boolean charge(long costBytes) {
+        boolean small = snapshot.costBytes() + unfencedBytes + costBytes <= ALWAYS_ALLOWED_BYTES;
+        if (unfencedBytes + costBytes > shareBytes() || (!small && processBytes.get() + costBytes > processLimitBytes)) {
+            return false;
+        }
+        unfencedBytes += costBytes;
+        processBytes.addAndGet(costBytes);
+        return true;
+    }
+
+    /** Every broker here brings the same result, and only the first indexes it. */
+    synchronized void fenced(long fence, Payload entries, long sentCostBytes) {
+        if (cleared) {
+            return;
+        }
+        long beforeBytes = snapshot.costBytes();
+        if (fence > fences) {
+            fences = fence;
+            snapshot = entries.isEmpty() ? snapshot : snapshot.with(entries.buffer());
+        }
+        unfencedBytes -= sentCostBytes;
+        processBytes.addAndGet(snapshot.costBytes() - beforeBytes - sentCostBytes);
+    }
+
+    synchronized void clear() {
+        cleared = true;
+        processBytes.addAndGet(-snapshot.costBytes() - unfencedBytes);
+        snapshot = Snapshot.empty();
+    }
+}

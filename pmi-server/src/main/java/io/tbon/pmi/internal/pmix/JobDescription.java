@@ -1,0 +1,78 @@
+package io.tbon.pmi.internal.pmix;
+
+import io.tbon.pmi.RankMap;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.StringJoiner;
+
+/** What libpmix is told of a job, under the PMIx standard's keys. */
+record JobDescription(String namespace, RankMap map, Nodes nodes, String directory) {
+    void describe(Libpmix pmix, String localName, Attributes job) throws IOException {
+        int apps = map.appOf(map.size() - 1) + 1;
+        job.text("pmix.jobid", namespace)
+                .uint32("pmix.job.size", map.size())
+                .uint32("pmix.univ.size", map.size())
+                .uint32("pmix.max.size", map.size())
+                .uint32("pmix.job.napps", apps)
+                .text("pmix.tmpdir", directory)
+                .text("pmix.nsdir", directory)
+                .flag("pmix.tdir.rmclean")
+                .text("pmix.nmap", String.join(",", nodes.names(localName)))
+                .text("pmix.pmap", ranksByNode());
+        if (apps == 1) {
+            job.uint32("pmix.appnum", 0);
+        } else {
+            describeApps(pmix, job);
+            describeRanks(pmix, nodes.names(localName), job);
+        }
+    }
+
+    private String ranksByNode() {
+        StringJoiner[] ranks = new StringJoiner[nodes.count()];
+        Arrays.setAll(ranks, node -> new StringJoiner(","));
+        for (int rank = 0; rank < map.size(); rank++) {
+            ranks[nodes.nodeOf(rank)].add(Integer.toString(rank));
+        }
+        StringJoiner all = new StringJoiner(";");
+        for (StringJoiner node : ranks) {
+            all.add(node.toString());
+        }
+        return all.toString();
+    }
+
+    private void describeApps(Libpmix pmix, Attributes job) throws IOException {
+        int first = 0;
+        for (int next = 1; next <= map.size(); next++) {
+            if (next == map.size() || map.appOf(next) != map.appOf(first)) {
+                try (Attributes app = new Attributes(pmix)) {
+                    app.uint32("pmix.appnum", map.appOf(first))
+                            .uint32("pmix.app.size", next - first)
+                            .rank("pmix.aldr", first);
+                    job.nested("pmix.app.arr", app);
+                }
+                first = next;
+            }
+        }
+    }
+
+    /** Once told anything of a rank, libpmix no longer works out the rest from the maps. */
+    private void describeRanks(Libpmix pmix, String[] names, Attributes job) throws IOException {
+        int[] seenOnNode = new int[nodes.count()];
+        int appStart = 0;
+        for (int rank = 0; rank < map.size(); rank++) {
+            int node = nodes.nodeOf(rank);
+            appStart = map.appOf(rank) == map.appOf(appStart) ? appStart : rank;
+            try (Attributes one = new Attributes(pmix)) {
+                one.rank("pmix.rank", rank)
+                        .rank("pmix.grank", rank)
+                        .uint32("pmix.appnum", map.appOf(rank))
+                        .rank("pmix.apprank", rank - appStart)
+                        .uint16("pmix.lrank", seenOnNode[node])
+                        .uint16("pmix.nrank", seenOnNode[node]++)
+                        .uint32("pmix.nodeid", node)
+                        .text("pmix.hname", names[node]);
+                job.nested("pmix.pdata", one);
+            }
+        }
+    }
+}

@@ -1,0 +1,81 @@
+package io.tbon.pmi.internal.pmix;
+
+import com.sun.jna.Function;
+import com.sun.jna.Memory;
+import com.sun.jna.NativeLibrary;
+import com.sun.jna.Pointer;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** The system's libpmix, with the few constants and layouts that are alike in its versions 4 and 5. */
+final class Libpmix {
+    static final int SUCCESS = 0;
+    static final int ERROR = -1;
+    static final int UNREACHABLE = -25;
+    static final int NOT_FOUND = -46;
+    static final int NOT_SUPPORTED = -47;
+
+    /** Success, and no callback will follow. */
+    static final int DONE = -157;
+
+    static final int ALL_RANKS = -2;
+    static final int PROC_BYTES = 260;
+    static final int PROC_RANK_OFFSET = 256;
+
+    private static final String PATH_VARIABLE = "TBON_LIBPMIX";
+    private static final String ADVICE = "install libpmix 4.2 or later (libpmix2 on Debian and Ubuntu, pmix on RHEL and"
+            + " Fedora), or set " + PATH_VARIABLE + " to the path of libpmix.so.2";
+
+    private final NativeLibrary library;
+
+    private Libpmix(NativeLibrary library) {
+        this.library = library;
+    }
+
+    static Libpmix load(String host) throws IOException {
+        String name = System.getenv().getOrDefault(PATH_VARIABLE, "libpmix.so.2");
+        try {
+            NativeLibrary library = NativeLibrary.getInstance(name);
+            library.getFunction("PMIx_Info_list_convert");
+            return new Libpmix(library);
+        } catch (UnsatisfiedLinkError e) {
+            throw new IOException(
+                    "the program needs PMIx, as Open MPI does, and " + host + " has no usable " + name + ": " + ADVICE,
+                    e);
+        }
+    }
+
+    Function function(String name) {
+        return library.getFunction(name);
+    }
+
+    /** Calls a function that returns a status. */
+    void call(String name, @Nullable Object... arguments) throws IOException {
+        int status = function(name).invokeInt(arguments);
+        if (status != SUCCESS && status != DONE) {
+            String reason = function("PMIx_Error_string").invokeString(new Object[] {status}, false);
+            throw new IOException("libpmix failed in " + name + ": " + reason);
+        }
+    }
+
+    /** A {@code pmix_proc_t}, which also serves as a {@code pmix_nspace_t}. */
+    static Memory proc(String namespace, int rank) {
+        Memory proc = new Memory(PROC_BYTES);
+        proc.clear();
+        proc.setString(0, namespace);
+        proc.setInt(PROC_RANK_OFFSET, rank);
+        return proc;
+    }
+
+    static String namespaceOf(Pointer proc) {
+        return proc.getString(0);
+    }
+
+    static int rankOf(Pointer proc) {
+        return proc.getInt(PROC_RANK_OFFSET);
+    }
+
+    static byte[] copy(@Nullable Pointer data, long lengthBytes) {
+        return data == null ? new byte[0] : data.getByteArray(0, Math.toIntExact(lengthBytes));
+    }
+}

@@ -1,0 +1,195 @@
+package io.tbon.pmi.internal.pmix;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import io.tbon.Overlay;
+import io.tbon.pmi.PmiListener;
+import io.tbon.pmi.internal.exchange.BrokerPart;
+import io.tbon.pmi.internal.port.Link;
+import io.tbon.pmi.internal.port.SocketLoop;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The door by which one job's ranks in this process reach libpmix.
+ *
+ * <p>Starting the library takes longer than a whole small job, and nothing tells beforehand whether a program will want
+ * it. So ranks are given this door's address as their server's. The first to knock has the library started, and each is
+ * then spliced to the library's own port. A knock is also sure proof that the program needs a library that is missing.
+ */
+public final class PmixJob implements SocketLoop.Owner {
+    private static final int MAX_KNOCK_BYTES = 4096;
+
+    private final BrokerPart part;
+    private final PmiListener listener;
+    private final String namespace;
+    private final Nodes nodes;
+    private final String hostName;
+    private final SessionDirectory directory;
+    private final SocketLoop loop;
+    private final Peers peers;
+
+    private @Nullable Hosting hosting;
+    private boolean closed;
+
+    // The door's thread alone touches these.
+    private int libraryPort;
+    private boolean broken;
+
+    private PmixJob(BrokerPart part, PmiListener listener) {
+        Overlay overlay = part.broker().overlay();
+        this.part = part;
+        this.listener = listener;
+        namespace = part.job().name();
+        nodes = new Nodes(overlay, part.job().map());
+        hostName = nodes.hostOf(nodes.local());
+        directory = new SessionDirectory(overlay.membership().member(part.broker().id()).pid(), namespace);
+        loop = new SocketLoop(this);
+        peers = new Peers(namespace, nodes, overlay.broker(nodes.leader(nodes.local())));
+    }
+
+    public static PmixJob open(BrokerPart part, PmiListener listener) {
+        PmixJob job = new PmixJob(part, listener);
+        job.loop.start("tbon-pmix");
+        return job;
+    }
+
+    public Map<String, String> environment(int rank) {
+        String uri = Host.SERVER_NAMESPACE + ".0;tcp4://" + SocketLoop.HOST + ":" + loop.port();
+        return Map.of(
+                "PMIX_NAMESPACE", namespace,
+                "PMIX_RANK", Integer.toString(rank),
+                "PMIX_HOSTNAME", hostName,
+                // Each version of the client looks for the newest of these that it knows.
+                "PMIX_SERVER_URI41", uri,
+                "PMIX_SERVER_URI4", uri,
+                "PMIX_SERVER_URI3", uri,
+                "PMIX_SERVER_URI21", uri,
+                "PMIX_SECURITY_MODE", "native",
+                "PMIX_BFROP_BUFFER_TYPE", "PMIX_BFROP_BUFFER_NON_DESC",
+                "PMIX_GDS_MODULE", "hash");
+    }
+
+    public Map<String, String> defaults() {
+        Map<String, String> defaults = new HashMap<>();
+        // MPICH 5 fails when it is offered both protocols and not told which to take.
+        defaults.put("MPIR_CVAR_PMI_VERSION", "1");
+        // Open MPI 4 takes a launcher that it does not know for none, and runs each rank as a world of its own.
+        defaults.put("OMPI_MCA_schizo", "^orte");
+        // The first ranks wait for libpmix to start, which on a busy host outlasts their usual patience.
+        defaults.put("PMIX_MCA_ptl_base_handshake_wait_time", "120");
+        // Segments are named by host and local rank, which two processes on one host would share.
+        defaults.put("OMPI_MCA_btl_vader_backing_directory", directory.path());
+        defaults.put("OMPI_MCA_btl_sm_backing_directory", directory.path());
+        if (nodes.count() > 1 && nodes.areOnOneHost()) {
+            defaults.put("OMPI_MCA_btl_tcp_if_include", "lo");
+        }
+        if (nodes.ranksOnThisHost() > Runtime.getRuntime().availableProcessors()) {
+            // Otherwise a waiting rank spins on the core that the awaited one needs.
+            defaults.put("OMPI_MCA_mpi_oversubscribe", "1");
+        }
+        return Map.copyOf(defaults);
+    }
+
+    public void preload() {
+        Thread loader = new Thread(this::startLibrary, "tbon-pmix-load");
+        loader.setDaemon(true);
+        loader.start();
+    }
+
+    public void close() {
+        Hosting hosted;
+        synchronized (this) {
+            if (closed) {
+                return;
+            }
+            closed = true;
+            hosted = hosting;
+        }
+        loop.close();
+        peers.close();
+        if (hosted != null) {
+            hosted.close();
+            directory.delete();
+        }
+    }
+
+    @Override
+    public void accepted(Link link) {
+        link.handleWith(new Link.Handler() {
+            private final StringBuilder knock = new StringBuilder();
+
+            /** A client's first message names its job, which a port scanner's does not. */
+            @Override
+            public void receive(byte[] bytes, int lengthBytes) {
+                knock.append(new String(bytes, 0, lengthBytes, ISO_8859_1));
+                if (knock.indexOf(namespace) >= 0) {
+                    putThrough(link, knock.toString().getBytes(ISO_8859_1));
+                } else if (knock.length() > MAX_KNOCK_BYTES) {
+                    link.close();
+                }
+            }
+
+            @Override
+            public void closed() {}
+        });
+    }
+
+    /** Ranks that have knocked are left waiting to be killed, since Open MPI may go on alone if it is hung up on. */
+    @Override
+    public void broke(IOException cause) {
+        listener.failed(nodes.localRanks()[0], cause);
+    }
+
+    private void putThrough(Link rank, byte[] knock) {
+        try {
+            if (broken || (libraryPort == 0 && !register())) {
+                return;
+            }
+            Link library = loop.connect(libraryPort);
+            rank.spliceTo(library);
+            library.send(knock, 0, knock.length);
+        } catch (IOException e) {
+            broken = true;
+            broke(e);
+        }
+    }
+
+    /** Gives false if the job was closed meanwhile. */
+    private boolean register() throws IOException {
+        JobDescription job = new JobDescription(namespace, part.job().map(), nodes, directory.path());
+        Hosting hosted = new Hosting(library(), job, part, peers, listener);
+        synchronized (this) {
+            if (closed) {
+                return false;
+            }
+            directory.create();
+            hosting = hosted;
+        }
+        libraryPort = hosted.register();
+        synchronized (this) {
+            if (closed) {
+                hosted.close();
+            }
+            return !closed;
+        }
+    }
+
+    private Host library() throws IOException {
+        try {
+            return Host.get(hostName);
+        } catch (LinkageError e) {
+            throw new IOException("cannot load JNA, which PMIx needs: " + e.getMessage(), e);
+        }
+    }
+
+    private void startLibrary() {
+        try {
+            library();
+        } catch (IOException e) {
+            broke(e);
+        }
+    }
+}

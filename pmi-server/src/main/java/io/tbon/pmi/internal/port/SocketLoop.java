@@ -1,0 +1,180 @@
+package io.tbon.pmi.internal.port;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetSocketAddress;
+import java.net.StandardProtocolFamily;
+import java.net.StandardSocketOptions;
+import java.nio.ByteBuffer;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.Selector;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/** A listening socket on loopback, and the one thread that serves its connections. */
+public final class SocketLoop implements Runnable {
+    public static final String HOST = "127.0.0.1";
+
+    /** Every rank of a host may connect at once. The kernel lowers this to its own limit. */
+    private static final int BACKLOG = 65_535;
+
+    private static final int READ_BYTES = 16 * 1024;
+
+    /** What the loop serves. It is called on the loop's thread. */
+    public interface Owner {
+        void accepted(Link link);
+
+        /** No more connections can be taken, as when descriptors ran out. The loop has ended. */
+        void broke(IOException cause);
+    }
+
+    private final Owner owner;
+    private final Selector selector;
+    private final ServerSocketChannel listener;
+    private final int port;
+    private final AtomicReference<@Nullable CompletableFuture<Void>> nextPass = new AtomicReference<>();
+    private volatile boolean closed;
+
+    public SocketLoop(Owner owner) {
+        this.owner = owner;
+        Selector opened = null;
+        ServerSocketChannel bound = null;
+        try {
+            opened = Selector.open();
+            bound = ServerSocketChannel.open(StandardProtocolFamily.INET);
+            bound.bind(new InetSocketAddress(HOST, 0), BACKLOG).configureBlocking(false);
+            bound.register(opened, SelectionKey.OP_ACCEPT);
+            port = ((InetSocketAddress) bound.getLocalAddress()).getPort();
+        } catch (IOException e) {
+            closeQuietly(bound);
+            closeQuietly(opened);
+            throw new UncheckedIOException("cannot listen for ranks on " + HOST + ": " + e.getMessage(), e);
+        }
+        selector = opened;
+        listener = bound;
+    }
+
+    public void start(String threadName) {
+        Thread thread = new Thread(this, threadName);
+        thread.setDaemon(true);
+        thread.start();
+    }
+
+    public int port() {
+        return port;
+    }
+
+    /** Opens a link to another port of loopback. Only the loop's thread may call this. */
+    public Link connect(int otherPort) throws IOException {
+        return adopt(SocketChannel.open(new InetSocketAddress(HOST, otherPort)));
+    }
+
+    /** Completes once the loop has read from every link that has bytes now. */
+    public CompletableFuture<Void> drain() {
+        CompletableFuture<Void> mine = new CompletableFuture<>();
+        CompletableFuture<Void> shared = nextPass.compareAndExchange(null, mine);
+        if (closed) {
+            mine.complete(null);
+            return mine;
+        }
+        selector.wakeup();
+        return shared == null ? mine : shared.copy();
+    }
+
+    /** Has the thread close every socket and end. */
+    public void close() {
+        closed = true;
+        selector.wakeup();
+    }
+
+    @Override
+    public void run() {
+        ByteBuffer buffer = ByteBuffer.allocate(READ_BYTES);
+        try {
+            while (!closed) {
+                selector.select();
+                CompletableFuture<Void> pass = nextPass.getAndSet(null);
+                try {
+                    if (pass != null) {
+                        selector.selectNow();
+                    }
+                    serveSelected(buffer);
+                } finally {
+                    complete(pass);
+                }
+                if (pass != null && nextPass.get() != null) {
+                    // selectNow may have swallowed the wake-up that came with it.
+                    selector.wakeup();
+                }
+            }
+        } catch (IOException e) {
+            owner.broke(new IOException("cannot accept a rank's connection (see ulimit -n): " + e.getMessage(), e));
+        } finally {
+            closed = true;
+            closeAll();
+            complete(nextPass.getAndSet(null));
+        }
+    }
+
+    private void serveSelected(ByteBuffer buffer) throws IOException {
+        for (SelectionKey key : selector.selectedKeys()) {
+            if (key.attachment() instanceof Link link) {
+                if (key.isValid() && key.isWritable()) {
+                    link.flush();
+                }
+                if (key.isValid() && key.isReadable()) {
+                    link.read(buffer);
+                }
+            } else {
+                for (SocketChannel channel = listener.accept(); channel != null; channel = listener.accept()) {
+                    owner.accepted(adopt(channel));
+                }
+            }
+        }
+        selector.selectedKeys().clear();
+    }
+
+    private Link adopt(SocketChannel channel) throws IOException {
+        try {
+            channel.setOption(StandardSocketOptions.TCP_NODELAY, true).configureBlocking(false);
+            SelectionKey key = channel.register(selector, SelectionKey.OP_READ);
+            Link link = new Link(channel, key);
+            key.attach(link);
+            return link;
+        } catch (IOException e) {
+            closeQuietly(channel);
+            throw e;
+        }
+    }
+
+    private void closeAll() {
+        for (SelectionKey key : List.copyOf(selector.keys())) {
+            if (key.attachment() instanceof Link link) {
+                link.close();
+            }
+        }
+        closeQuietly(listener);
+        closeQuietly(selector);
+    }
+
+    private static void complete(@Nullable CompletableFuture<Void> pass) {
+        if (pass != null) {
+            pass.complete(null);
+        }
+    }
+
+    static void closeQuietly(@Nullable Closeable socket) {
+        try {
+            if (socket != null) {
+                socket.close();
+            }
+        } catch (IOException e) {
+            System.getLogger("io.tbon.pmi").log(System.Logger.Level.DEBUG, "cannot close a socket", e);
+        }
+    }
+}
