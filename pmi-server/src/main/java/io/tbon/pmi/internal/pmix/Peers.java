@@ -62,12 +62,11 @@ final class Peers {
         BrokerSet members = BrokerSet.of(Arrays.stream(ranks)
                 .map(rank -> nodes.leader(nodes.nodeOf(rank)))
                 .toArray());
+        PayloadWriter signature = Payload.writer();
+        Arrays.stream(ranks).forEach(signature::putInt);
         return ask(
                 members.first(),
-                start(MEET)
-                        .putInt(members.size())
-                        .putPayload(BrokerSet.of(ranks).encode())
-                        .append(data));
+                start(MEET).putInt(members.size()).putPayload(signature.build()).append(data));
     }
 
     CompletableFuture<Payload> fetch(int rank) {
