@@ -13,6 +13,9 @@ public interface PmiListener {
     /** The rank waits for all the others. PMIx hides its fences, so there a rank counts as waiting once it connects. */
     default void enteredFence(int rank) {}
 
+    /** The rank's fence is complete. Under PMIx only each process's first rank is said to leave, and enter again. */
+    default void leftFence(int rank) {}
+
     /** The rank ended its use of PMI. */
     default void finalized(int rank) {}
 

@@ -18,6 +18,7 @@ final class Hosting implements Upcalls.Namespace {
     private final BrokerPart part;
     private final Peers peers;
     private final PmiListener listener;
+    private final int firstRank;
     private volatile boolean closed;
 
     Hosting(Host host, JobDescription job, BrokerPart part, Peers peers, PmiListener listener) {
@@ -26,6 +27,7 @@ final class Hosting implements Upcalls.Namespace {
         this.part = part;
         this.peers = peers;
         this.listener = listener;
+        firstRank = job.nodes().localRanks()[0];
     }
 
     /** Gives libpmix's port. Blocks. */
@@ -69,9 +71,11 @@ final class Hosting implements Upcalls.Namespace {
                     + " bytes from this process, which may put " + part.job().shareBytes());
             return answer(CompletableFuture.failedFuture(full));
         }
+        listener.enteredFence(firstRank);
         long startedNs = part.broker().nanoTime();
         return answer(peers.fence(ranks, Payload.wrap(data)).thenApply(all -> {
             part.broker().overlay().timings().record(Phase.FENCE, part.broker().nanoTime() - startedNs);
+            listener.leftFence(firstRank);
             return all;
         }));
     }
@@ -100,7 +104,7 @@ final class Hosting implements Upcalls.Namespace {
             }
             Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
             if (cause instanceof BrokerLostException || cause instanceof LimitException) {
-                listener.failed(job.nodes().localRanks()[0], cause);
+                listener.failed(firstRank, cause);
             }
             answer.completeExceptionally(failure);
         });

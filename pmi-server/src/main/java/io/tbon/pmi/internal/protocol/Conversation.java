@@ -126,9 +126,16 @@ public final class Conversation {
         return valueBytes > MAX_VALUE_BYTES ? "value_too_long" : null;
     }
 
-    CompletableFuture<Void> fence() {
+    void fence(boolean inTurn, Runnable passed, Runnable failed) {
         listener.enteredFence(rank.rank());
-        return rank.fence();
+        await(
+                rank.fence(),
+                inTurn,
+                done -> {
+                    listener.leftFence(rank.rank());
+                    passed.run();
+                },
+                failed);
     }
 
     /** Replies once the tree has answered. With {@code inTurn}, no later request is served until then. */

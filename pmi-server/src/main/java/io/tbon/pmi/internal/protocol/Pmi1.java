@@ -37,10 +37,9 @@ final class Pmi1 {
             case "get" -> get(request);
             case "put" -> put(request);
             case "barrier_in" ->
-                conversation.await(
-                        conversation.fence(),
+                conversation.fence(
                         true,
-                        done -> answer("barrier_out", null),
+                        () -> answer("barrier_out", null),
                         () -> answer("barrier_out", "barrier_failed"));
             case "init" -> init(request);
             case "get_maxes" ->
