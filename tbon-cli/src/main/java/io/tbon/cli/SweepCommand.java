@@ -73,6 +73,9 @@ final class SweepCommand implements Subcommand {
         if (arguments.has("out")) {
             sweep.directory(arguments.path("out"));
         }
+        if (arguments.has("link-delay")) {
+            sweep.network("emulated, with a delay of " + arguments.text("link-delay") + " on each edge");
+        }
         setJob(sweep, arguments);
         return sweep;
     }

@@ -27,7 +27,7 @@ import org.HdrHistogram.Histogram;
 record Report(SweepResult result, Latencies latencies, Workload workload, Instant started) {
     private static final Pattern INCLUDE = Pattern.compile("\\{\\{([\\w./]+)}}");
     private static final String UPLOT = "/META-INF/resources/webjars/uplot/1.6.30/";
-    private static final List<Double> PERCENTILES = List.of(0.0, 50.0, 75.0, 90.0, 95.0, 99.0, 99.9);
+    private static final List<Double> PERCENTILES = List.of(50.0, 75.0, 90.0, 95.0, 99.0, 99.9);
     private static final int MAX_DRAWN_LEVELS = 12;
     private static final int MAX_LISTED_FAILURES = 20;
 
@@ -70,6 +70,9 @@ record Report(SweepResult result, Latencies latencies, Workload workload, Instan
             facts.put("Hosts", range(layouts, Sample.Layout::hosts));
             facts.put("Processes", range(layouts, Sample.Layout::processes));
             facts.put("Transport", layouts.get(0).transport() + " within a process, sealed udp between processes");
+        }
+        if (!workload.network().isEmpty()) {
+            facts.put("Network", workload.network());
         }
         int samples = result.samples().size();
         facts.put(

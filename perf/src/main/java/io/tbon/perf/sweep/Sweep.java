@@ -40,6 +40,7 @@ public final class Sweep {
     private int repeat = 5;
     private int warmUp = 1;
     private Progress progress = (done, total, point) -> {};
+    private String network = "";
     private @Nullable JobSpec job;
     private @Nullable Path directory;
 
@@ -89,6 +90,12 @@ public final class Sweep {
         return this;
     }
 
+    /** Names the network in the report, which matters most where it is emulated. */
+    public Sweep network(String description) {
+        network = description;
+        return this;
+    }
+
     /** Sets who hears of each run. */
     public Sweep progress(Progress listener) {
         progress = listener;
@@ -112,7 +119,7 @@ public final class Sweep {
         List<Sample> samples = new ArrayList<>();
         int points = sizes.size() * fanouts.size() * ppns.size();
         int done = 0;
-        try (SweepFiles files = directory == null ? null : new SweepFiles(directory, Workload.of(job))) {
+        try (SweepFiles files = directory == null ? null : new SweepFiles(directory, Workload.of(job, network))) {
             for (int round = 1 - warmUp; round <= repeat && !stopped.isDone(); round++) {
                 for (Point point : pointsOf(round)) {
                     progress.running(done++, points * (warmUp + repeat), point);

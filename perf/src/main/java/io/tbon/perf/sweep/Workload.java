@@ -10,16 +10,17 @@ import org.jspecify.annotations.Nullable;
  *
  * @param mode {@code live} or {@code mock}
  * @param job the user's command, or empty for bare trees
+ * @param network what the caller says of the network, or empty
  */
-record Workload(String mode, String job) {
-    static Workload of(@Nullable JobSpec spec) {
+record Workload(String mode, String job, String network) {
+    static Workload of(@Nullable JobSpec spec, String network) {
         if (spec == null) {
-            return new Workload("live", "");
+            return new Workload("live", "", network);
         }
         if (spec.mock()) {
-            return new Workload("mock", "mock ranks with values of " + spec.valueBytes() + " bytes");
+            return new Workload("mock", "mock ranks with values of " + spec.valueBytes() + " bytes", network);
         }
         return new Workload(
-                "live", spec.programs().stream().map(Program::toString).collect(Collectors.joining(" : ")));
+                "live", spec.programs().stream().map(Program::toString).collect(Collectors.joining(" : ")), network);
     }
 }

@@ -22,7 +22,7 @@ const TREE_MEASURES = [
 ];
 const LATENCIES = [
   ["join", "Join time", "of each broker"],
-  ["fence", "Fence latency", "of each fence"],
+  ["fence", "Fence latency", "at each broker"],
 ];
 
 const find = (selector) => document.querySelector(selector);
@@ -112,7 +112,7 @@ function chart(parent, [, title, note], x, curves) {
 
 /** Those of the values that leave room for each other's labels on a log axis, the largest first among them. */
 function spaced(values) {
-  const gap = (values.at(-1) / values[0]) ** (1 / 7.5);
+  const gap = (values.at(-1) / values[0]) ** (1 / (values.at(-1) > 2000 ? 6.5 : 9));
   return values.reduceRight((kept, v) => (kept.length && kept[0] / v < gap ? kept : [v, ...kept]), []);
 }
 
@@ -152,10 +152,11 @@ function scalingSection(section, measures, field, name) {
 function shape({ size, fanout, depth, levels }) {
   const MOST = 48;
   const y = (level) => 8 + (level * 132) / Math.max(1, levels.length - 1);
-  const x = (level, index) => 6 + ((index + 0.5) * 250) / levels[level];
+  const room = (level) => (level && fanout && levels[1] === fanout ? levels[level - 1] * fanout : levels[level]);
+  const x = (level, index) => 6 + ((index + 0.5) * 250) / room(level);
   const picture = svg("svg", { viewBox: "0 0 310 150", role: "img", fill: colour(fanout) });
   levels.forEach((width, level) => {
-    const drawn = Math.min(width, MOST);
+    const drawn = Math.min(width, Math.ceil((MOST * width) / room(level)));
     for (let i = 0; i < drawn; i++) {
       const index = Math.floor(((i + 0.5) * width) / drawn);
       picture.append(svg("circle", { cx: x(level, index), cy: y(level), r: 2 }));
@@ -167,7 +168,7 @@ function shape({ size, fanout, depth, levels }) {
     const label = level === levels.length - 1 && level < depth ? `${count(width)} …` : count(width);
     picture.append(svg("text", { x: 308, y: y(level) + 3, "text-anchor": "end", "font-size": 10, fill: "#586374" }, label));
   });
-  const made = figure(fanoutName(fanout), `depth ${count(depth)}, ${count(levels[1] ?? 0)} under the root`);
+  const made = figure(fanoutName(fanout), `depth ${count(depth)} · ${count(levels[1] ?? 0)} under the root`);
   picture.setAttribute("aria-label", `${count(size)} brokers at fanout ${fanout}`);
   made.append(picture);
   return made;
@@ -215,7 +216,10 @@ find("#verdict-note").append(data.verdictNote);
 find("#facts").append(...Object.entries(data.facts).flatMap(([name, value]) => [element("dt", name), element("dd", value)]));
 find("#failures").hidden = !data.failures.length;
 find("#failures ul").append(...data.failures.map((text) => element("li", text)));
-scalingSection(find("#job"), measured(JOB_MEASURES), "ranks", "ranks");
+// With -n, every size has the same ranks.
+const byRanks = lines.every(({ points }) => distinct(points.map((p) => p.ranks || -p.size)).length === points.length);
+find("#job h2").append(byRanks ? "ranks" : "size");
+scalingSection(find("#job"), measured(JOB_MEASURES), ...(byRanks ? ["ranks", "ranks"] : ["size", "brokers"]));
 scalingSection(find("#phases"), measured(TREE_MEASURES), "size", "brokers");
 const sizes = ascending(data.points.map((p) => p.size));
 choose(find("#detail"), sizes.map((size) => [size, `${count(size)} brokers`]), sizes.at(-1), (size) => showSize(Number(size)));
