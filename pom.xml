@@ -232,7 +232,7 @@
                   <showWarnings>true</showWarnings>
                   <compilerArgs combine.children="append">
                     <arg>-Werror</arg>
-                    <arg>-Xlint:all,-processing,-serial,-classfile,-try,-options</arg>
+                    <arg>-Xlint:all,-processing,-serial,-classfile,-try,-options,-path</arg>
                     <arg>-XDcompilePolicy=simple</arg>
                     <arg>--should-stop=ifError=FLOW</arg>
                     <!-- Chaining a callback to a future is how work goes on here, so its result is often unused. -->
@@ -286,7 +286,6 @@
               <doclint>all,-missing</doclint>
               <excludePackageNames>*.internal:*.internal.*</excludePackageNames>
               <detectOfflineLinks>false</detectOfflineLinks>
-              <legacyMode>true</legacyMode>
               <notimestamp>true</notimestamp>
               <quiet>true</quiet>
               <additionalJOptions>

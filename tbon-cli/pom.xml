@@ -13,6 +13,11 @@
 
   <properties>
     <module.name>io.tbon.cli</module.name>
+    <!-- javac warns of sun.misc.Signal, which has no successor. Its switch for that needs these four settings. -->
+    <maven.compiler.forceLegacyJavacApi>true</maven.compiler.forceLegacyJavacApi>
+    <maven.compiler.release/>
+    <maven.compiler.source>17</maven.compiler.source>
+    <maven.compiler.target>17</maven.compiler.target>
     <lib>${project.build.directory}/lib</lib>
     <build.started>${maven.build.timestamp}</build.started>
     <maven.source.skip>true</maven.source.skip>
@@ -59,7 +64,6 @@
         <artifactId>maven-compiler-plugin</artifactId>
         <configuration>
           <compilerArgs combine.children="append">
-            <!-- Silences the warning about sun.misc.Signal, which has no successor and no other way to be silenced. -->
             <arg>-XDignore.symbol.file</arg>
           </compilerArgs>
         </configuration>

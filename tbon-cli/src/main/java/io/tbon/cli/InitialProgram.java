@@ -1,7 +1,10 @@
 package io.tbon.cli;
 
 import io.tbon.job.Signal;
+import io.tbon.job.Terminal;
+import java.io.FileInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.InterruptedIOException;
 import java.net.URI;
 import java.util.ArrayList;
@@ -61,8 +64,16 @@ final class InitialProgram {
             CompletableFuture.delayedExecutor(GRACE_S, TimeUnit.SECONDS).execute(this::killFamily);
         }
         // Ctrl-C has reached it already, and to some programs a second one means more than the first.
-        if (signal != Signal.INT || System.console() == null) {
+        if (signal != Signal.INT || !inForeground()) {
             send(signal);
+        }
+    }
+
+    private static boolean inForeground() {
+        try (InputStream terminal = new FileInputStream("/dev/tty")) {
+            return !Terminal.inBackground();
+        } catch (IOException noTerminal) {
+            return false;
         }
     }
 
