@@ -137,6 +137,7 @@
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <systemPropertyVariables>
               <junit.jupiter.execution.timeout.default>3 m</junit.jupiter.execution.timeout.default>
+              <slf4j.internal.verbosity>ERROR</slf4j.internal.verbosity>
               <jqwik.seeds.whenfixed>ALLOW</jqwik.seeds.whenfixed>
               <jqwik.reporting.onlyfailures>true</jqwik.reporting.onlyfailures>
               <jqwik.database>target/jqwik-database</jqwik.database>
