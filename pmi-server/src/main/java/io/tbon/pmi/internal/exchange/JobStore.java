@@ -100,7 +100,8 @@ public final class JobStore {
     /** Takes room for an entry, if there is any. */
     synchronized boolean charge(long costBytes) {
         boolean small = snapshot.costBytes() + unfencedBytes + costBytes <= ALWAYS_ALLOWED_BYTES;
-        if (unfencedBytes + costBytes > shareBytes() || (!small && processBytes.get() + costBytes > processLimitBytes)) {
+        if (unfencedBytes + costBytes > shareBytes()
+                || (!small && processBytes.get() + costBytes > processLimitBytes)) {
             return false;
         }
         unfencedBytes += costBytes;

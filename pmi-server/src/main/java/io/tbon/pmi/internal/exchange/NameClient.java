@@ -53,6 +53,7 @@ final class NameClient {
     }
 
     private static CompletableFuture<Payload> refusal() {
-        return CompletableFuture.completedFuture(Payload.writer().putBoolean(false).build());
+        return CompletableFuture.completedFuture(
+                Payload.writer().putBoolean(false).build());
     }
 }

@@ -46,7 +46,8 @@ final class NameDirectory {
                     case LOOK_UP -> known != null;
                     case FORGET ->
                         names.values()
-                                .removeIf(each -> each.broker() == broker && each.job().equals(job) && uncount(each));
+                                .removeIf(each ->
+                                        each.broker() == broker && each.job().equals(job) && uncount(each));
                     default -> throw new IllegalArgumentException("no operation on names has the number " + operation);
                 };
         return Payload.writer()

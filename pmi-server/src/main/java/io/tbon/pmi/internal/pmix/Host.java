@@ -24,10 +24,6 @@ final class Host {
         void invoke(int status, @Nullable Pointer data, long dataBytes, Pointer context);
     }
 
-    interface DoneCallback extends Callback {
-        void invoke();
-    }
-
     private final Libpmix pmix;
     private final String nodeName;
     private final Map<String, Upcalls.Namespace> namespaces = new ConcurrentHashMap<>();
@@ -35,9 +31,6 @@ final class Host {
     private final Map<Long, Fetch> fetches = new ConcurrentHashMap<>();
     private final AtomicLong fetchIds = new AtomicLong();
     private final DataCallback fetched = this::fetched;
-
-    /** Given no callback, libpmix blocks. */
-    private final DoneCallback ignored = () -> {};
 
     private record Fetch(String namespace, CompletableFuture<byte[]> data) {}
 
@@ -88,13 +81,16 @@ final class Host {
         int user = pmix.function("geteuid").invokeInt(new Object[0]);
         int group = pmix.function("getegid").invokeInt(new Object[0]);
         for (int rank : ranks) {
-            pmix.call("PMIx_server_register_client", Libpmix.proc(job.namespace(), rank), user, group, null, null, null);
+            pmix.call(
+                    "PMIx_server_register_client", Libpmix.proc(job.namespace(), rank), user, group, null, null, null);
         }
         return portFor(Libpmix.proc(job.namespace(), ranks[0]));
     }
 
     void deregister(String namespace, Upcalls.Namespace handler) {
         if (namespaces.remove(namespace, handler)) {
+            // With no callback libpmix blocks, and one in Java could come while the JVM exits. This one does nothing.
+            Pointer ignored = pmix.function("getpid");
             pmix.function("PMIx_server_deregister_nspace")
                     .invokeVoid(new Object[] {Libpmix.proc(namespace, 0), ignored, null});
             fetches.values()

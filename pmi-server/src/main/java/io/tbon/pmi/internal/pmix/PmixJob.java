@@ -45,7 +45,8 @@ public final class PmixJob implements SocketLoop.Owner {
         namespace = part.job().name();
         nodes = new Nodes(overlay, part.job().map());
         hostName = nodes.hostOf(nodes.local());
-        directory = new SessionDirectory(overlay.membership().member(part.broker().id()).pid(), namespace);
+        directory = new SessionDirectory(
+                overlay.membership().member(part.broker().id()).pid(), namespace);
         loop = new SocketLoop(this);
         peers = new Peers(namespace, nodes, overlay.broker(nodes.leader(nodes.local())));
     }

@@ -58,6 +58,7 @@ public final class PortServer implements SocketLoop.Owner {
 
     @Override
     public void broke(IOException cause) {
-        tickets.values().forEach(ticket -> ticket.listener().failed(ticket.rank().rank(), cause));
+        tickets.values()
+                .forEach(ticket -> ticket.listener().failed(ticket.rank().rank(), cause));
     }
 }

@@ -38,22 +38,22 @@ final class Pmi1 {
             case "put" -> put(request);
             case "barrier_in" ->
                 conversation.fence(
-                        true,
-                        () -> answer("barrier_out", null),
-                        () -> answer("barrier_out", "barrier_failed"));
+                        true, () -> answer("barrier_out", null), () -> answer("barrier_out", "barrier_failed"));
             case "init" -> init(request);
             case "get_maxes" ->
                 accept("maxes")
                         .add(" kvsname_max=256 keylen_max=" + MAX_KEY_BYTES + " vallen_max=" + MAX_VALUE_BYTES)
                         .sendLine();
-            case "get_appnum" -> accept("appnum").add(" appnum=").add(rank.app()).sendLine();
+            case "get_appnum" ->
+                accept("appnum").add(" appnum=").add(rank.app()).sendLine();
             case "get_my_kvsname" ->
                 accept("my_kvsname").add(" kvsname=").add(rank.keySpace()).sendLine();
             case "get_universe_size" ->
                 accept("universe_size").add(" size=").add(rank.size()).sendLine();
             case "publish_name" ->
                 changeName("publish_result", rank.publish(request.text("service"), request.text("port")), "refused");
-            case "unpublish_name" -> changeName("unpublish_result", rank.unpublish(request.text("service")), "not_found");
+            case "unpublish_name" ->
+                changeName("unpublish_result", rank.unpublish(request.text("service")), "not_found");
             case "lookup_name" -> lookup(request.text("service"));
             case "abort" -> conversation.abort(request.number("exitcode", 1), request.prose("message"));
             case "finalize" -> {
@@ -139,7 +139,13 @@ final class Pmi1 {
         if (refusal == null) {
             accept(reply).sendLine();
         } else {
-            conversation.reply.add("cmd=").add(reply).add(" rc=-1 msg=").add(refusal).sendLine();
+            conversation
+                    .reply
+                    .add("cmd=")
+                    .add(reply)
+                    .add(" rc=-1 msg=")
+                    .add(refusal)
+                    .sendLine();
         }
     }
 

@@ -24,7 +24,9 @@ final class Pmi2 {
         switch (command) {
             case "kvs-get" -> get(request, response);
             case "kvs-put" -> response.answer(conversation.put(request.bytes("key"), request.bytes("value")));
-            case "kvs-fence" -> conversation.fence(response.threadMark == null, () -> response.answer(null), () -> response.answer("failed"));
+            case "kvs-fence" ->
+                conversation.fence(
+                        response.threadMark == null, () -> response.answer(null), () -> response.answer("failed"));
             case "fullinit" ->
                 response.accept()
                         .add("pmi-version=2;pmi-subversion=0;rank=" + rank.rank() + ";size=" + rank.size())

@@ -45,7 +45,8 @@ final class Index {
         int mask = slots.length - 1;
         int slot = hash & mask;
         while (slots[slot] != 0
-                && !((int) (slots[slot] >>> 32) == hash && hasKey(pack, (int) slots[slot] - 1, source, key, keyBytes))) {
+                && !((int) (slots[slot] >>> 32) == hash
+                        && hasKey(pack, (int) slots[slot] - 1, source, key, keyBytes))) {
             slot = (slot + 1) & mask;
         }
         return slot;
