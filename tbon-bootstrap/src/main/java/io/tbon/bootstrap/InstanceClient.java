@@ -21,6 +21,7 @@ import java.time.Duration;
  * {@link IllegalArgumentException} for a broker or job that does not exist, and {@link InstanceException} if the
  * instance is out of reach, fails, or is silent for 30 seconds. What a call returns belongs to the caller.
  */
+@SuppressWarnings("EnumOrdinal") // Both ends check that they are of one version.
 public final class InstanceClient {
     private final Path socket;
 

@@ -8,6 +8,7 @@ import java.nio.channels.ByteChannel;
 import java.util.Arrays;
 
 /** Frames on a blocking channel. One thread reads, any may write, and closing wakes both. */
+@SuppressWarnings("EnumOrdinal") // Both ends check that they are of one version.
 final class Connection implements AutoCloseable {
     /** The longest body that an instance reads. */
     static final int MAX_REQUEST_BYTES = 16 << 20;

@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** The bodies of frames. */
+@SuppressWarnings("EnumOrdinal") // Both ends check that they are of one version.
 public final class Messages {
     private Messages() {}
 

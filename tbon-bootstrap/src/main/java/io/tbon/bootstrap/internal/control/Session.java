@@ -7,6 +7,7 @@ import io.tbon.job.JobSpec;
 import java.io.IOException;
 
 /** The instance's end of one connection. Whatever the bytes are, the worst that they do is end this connection. */
+@SuppressWarnings("EnumOrdinal") // Both ends check that they are of one version.
 final class Session implements Runnable {
     private final Connection connection;
     private final Controlled instance;

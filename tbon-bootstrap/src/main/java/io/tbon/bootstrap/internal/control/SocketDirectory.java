@@ -1,5 +1,6 @@
 package io.tbon.bootstrap.internal.control;
 
+import io.tbon.bootstrap.internal.net.ThisHost;
 import java.io.File;
 import java.io.IOException;
 import java.net.ConnectException;
@@ -61,7 +62,7 @@ final class SocketDirectory {
                         parent.resolve(name),
                         PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
             } catch (FileAlreadyExistsException taken) {
-                continue;
+                // The next round draws another name.
             }
         }
     }
@@ -70,7 +71,7 @@ final class SocketDirectory {
         try {
             String name = other.getFileName().toString();
             long pid = Long.parseLong(name.substring(prefix.length(), name.lastIndexOf('-')));
-            return !isRunning(pid)
+            return !ThisHost.runs(pid)
                     && Files.isDirectory(other, LinkOption.NOFOLLOW_LINKS)
                     && Files.getAttribute(other, "unix:uid", LinkOption.NOFOLLOW_LINKS)
                             .equals(Files.getAttribute(directory, "unix:uid"))
@@ -78,12 +79,6 @@ final class SocketDirectory {
         } catch (IOException | NumberFormatException | IndexOutOfBoundsException notOurs) {
             return false;
         }
-    }
-
-    /** A killed process that nobody has reaped still has its pid, but no command. */
-    private static boolean isRunning(long pid) {
-        ProcessHandle process = ProcessHandle.of(pid).orElse(null);
-        return process != null && process.info().command().isPresent();
     }
 
     /** The pid alone cannot tell, as the maker may be in another pid namespace. */

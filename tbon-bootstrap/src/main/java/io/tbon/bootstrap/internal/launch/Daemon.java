@@ -5,7 +5,6 @@ import io.tbon.Overlay;
 import io.tbon.bootstrap.internal.plan.Plan;
 import java.io.IOException;
 import java.io.InputStream;
-import java.lang.ref.Reference;
 import java.net.URI;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -44,7 +43,9 @@ public final class Daemon {
     }
 
     private int run() {
-        Object log = plan.settings().debug ? LineLog.enable() : this;
+        if (plan.settings().debug) {
+            LineLog.enable();
+        }
         reports.running(orders.process());
         Thread reader = new Thread(this::readHandover, "tbon-handover");
         reader.setDaemon(true);
@@ -60,13 +61,14 @@ public final class Daemon {
         note("ready, as process " + ProcessHandle.current().pid());
         Throwable failure = node.awaitEnd();
         note(failure == null ? "stopped" : "left the tree: " + Causes.of(failure));
-        Reference.reachabilityFence(log);
         return failure == null ? 0 : FAILED;
     }
 
     private void start() throws IOException, ExecutionException, InterruptedException {
         node.launchChildren();
         Overlay overlay = node.open(node.addressTowards(orders.launcher()), orders.secret());
+        // At TERM, as from scancel, leaving in order kills this host's ranks and removes Aeron's files.
+        Runtime.getRuntime().addShutdownHook(new Thread(overlay::close, "tbon-leave"));
         overlay.ready().thenRun(() -> ready = true);
         CompletableFuture.anyOf(parent, reports.failure(), overlay.ready()).get();
         if (!reports.failure().isDone()) {

@@ -28,8 +28,7 @@ record Launch(Boot means, String where, List<Integer> processes, List<String> co
         }
         List<Launch> launches = new ArrayList<>();
         for (int child : plan.processTree().children(process)) {
-            boolean local = boot == Boot.LOCAL || plan.site(child).sharesMachineWith(plan.site(process));
-            launches.add(local ? local(plan, child) : ssh(plan, child));
+            launches.add(plan.onOneMachine(process, child) ? local(plan, child) : ssh(plan, child));
         }
         return launches;
     }

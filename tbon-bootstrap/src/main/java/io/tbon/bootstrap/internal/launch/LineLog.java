@@ -10,18 +10,18 @@ import java.util.logging.Logger;
 
 /** A daemon's debug log: a line a record on its stderr, which its launcher passes on. */
 final class LineLog extends Formatter {
+    /** A logger that nobody holds is collected, and forgets its level. */
+    private static final Logger TBON = Logger.getLogger("io.tbon");
+
     private LineLog() {}
 
-    /** The caller must keep the result, or the logger is collected and forgets its level. */
-    static Object enable() {
+    static void enable() {
         ConsoleHandler handler = new ConsoleHandler();
         handler.setLevel(Level.FINE);
         handler.setFormatter(new LineLog());
-        Logger logger = Logger.getLogger("io.tbon");
-        logger.setLevel(Level.FINE);
-        logger.setUseParentHandlers(false);
-        logger.addHandler(handler);
-        return logger;
+        TBON.setLevel(Level.FINE);
+        TBON.setUseParentHandlers(false);
+        TBON.addHandler(handler);
     }
 
     @Override

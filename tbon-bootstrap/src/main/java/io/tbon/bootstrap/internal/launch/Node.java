@@ -11,6 +11,7 @@ import io.tbon.ShutdownException;
 import io.tbon.bootstrap.Setup;
 import io.tbon.bootstrap.internal.net.Iface;
 import io.tbon.bootstrap.internal.net.Routes;
+import io.tbon.bootstrap.internal.net.ThisHost;
 import io.tbon.bootstrap.internal.plan.Plan;
 import io.tbon.bootstrap.internal.plan.Settings;
 import io.tbon.job.Jobs;
@@ -19,6 +20,7 @@ import java.net.InetAddress;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,6 +30,8 @@ import org.jspecify.annotations.Nullable;
 public final class Node {
     /** The service that answers with nothing, on every broker. */
     public static final String PING = "tbon-ping";
+
+    private static final long ORPHAN_CHECK_NS = 2_000_000;
 
     private final Plan plan;
     private final int process;
@@ -126,11 +130,29 @@ public final class Node {
         } else if (!children.isEmpty()) {
             BrokerSet silent = failure instanceof ShutdownException late ? late.brokers() : BrokerSet.EMPTY;
             BrokerSet gone = overlay().membership().lost().union(silent);
+            long deadlineNs =
+                    System.nanoTime() + plan.settings().shutdownTimeout.toNanos();
             children.awaitEnd(
-                    System.nanoTime() + plan.settings().shutdownTimeout.toNanos(),
+                    deadlineNs,
                     child -> plan.placement().brokers(child).minus(gone).isEmpty());
+            if (process == 0 && !gone.isEmpty()) {
+                awaitOrphans(gone, deadlineNs);
+            }
         }
         return failure;
+    }
+
+    /** No launcher waits for a process whose own was lost, but on this machine its id tells when it has ended. */
+    private void awaitOrphans(BrokerSet gone, long deadlineNs) {
+        for (int other = 1; other < plan.processes(); other++) {
+            int broker = plan.placement().brokers(other).first();
+            if (plan.onOneMachine(0, other) && !gone.contains(broker)) {
+                long pid = overlay().membership().member(broker).pid();
+                while (ThisHost.runs(pid) && deadlineNs - System.nanoTime() > 0) {
+                    LockSupport.parkNanos(ORPHAN_CHECK_NS);
+                }
+            }
+        }
     }
 
     private void releaseChildren() {

@@ -209,8 +209,8 @@ public final class Startup {
     }
 
     private static @Nullable String firstRemoteHost(Plan plan) {
-        for (int process = 1; plan.settings().boot != Boot.LOCAL && process < plan.processes(); process++) {
-            if (!plan.site(process).sharesMachineWith(plan.site(0))) {
+        for (int process = 1; process < plan.processes(); process++) {
+            if (!plan.onOneMachine(0, process)) {
                 return plan.site(process).host();
             }
         }

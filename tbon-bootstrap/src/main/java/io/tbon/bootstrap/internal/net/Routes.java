@@ -36,7 +36,7 @@ public final class Routes {
             try {
                 return towards(peer);
             } catch (IOException noRoute) {
-                continue;
+                // The host's next address may be of a family that has one.
             }
         }
         InetAddress chosen = InetAddress.getLoopbackAddress();

@@ -9,7 +9,7 @@ import java.net.UnknownHostException;
 import java.nio.charset.StandardCharsets;
 import java.util.Locale;
 
-/** Recognises this machine among the names in a host list. */
+/** Recognises this machine among the names in a host list, and its processes by their ids. */
 public final class ThisHost {
     private ThisHost() {}
 
@@ -50,6 +50,12 @@ public final class ThisHost {
             dotted = host.charAt(i) == '.' || Character.isDigit(host.charAt(i));
         }
         return dotted || host.indexOf(':') >= 0;
+    }
+
+    /** Whether a process of this user runs here. One that has ended but is not yet reaped has a pid, but no command. */
+    public static boolean runs(long pid) {
+        ProcessHandle process = ProcessHandle.of(pid).orElse(null);
+        return process != null && process.info().command().isPresent();
     }
 
     private static boolean isShortFor(String bare, String full) {

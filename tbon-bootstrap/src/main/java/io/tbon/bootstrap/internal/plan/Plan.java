@@ -5,6 +5,7 @@ import io.tbon.PayloadReader;
 import io.tbon.PayloadWriter;
 import io.tbon.Placement;
 import io.tbon.Topology;
+import io.tbon.bootstrap.Boot;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -72,6 +73,11 @@ public final class Plan {
 
     public Site site(int process) {
         return sites.get(process);
+    }
+
+    /** Whether the two processes are on one machine, and so need no ssh between them. */
+    public boolean onOneMachine(int one, int other) {
+        return settings.boot == Boot.LOCAL || site(one).machine() == site(other).machine();
     }
 
     /** The process as a message names it, such as {@code node2 (broker 2)}. */

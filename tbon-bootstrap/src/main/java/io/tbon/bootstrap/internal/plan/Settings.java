@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** What every process of an instance does alike. The builder fills one in, and nothing changes a plan's copy. */
+@SuppressWarnings("EnumOrdinal") // Both ends check that they are of one version.
 public final class Settings {
     public Boot boot = Boot.LOCAL;
     public Transport transport = Transport.IPC;

@@ -6,9 +6,4 @@ package io.tbon.bootstrap.internal.plan;
  * @param user whom to log in as, or empty
  * @param machine the same for processes that can start each other without ssh; 0 is the root's
  */
-public record Site(String host, String user, int machine) {
-    /** Whether the two need no ssh between them. */
-    public boolean sharesMachineWith(Site other) {
-        return machine == other.machine;
-    }
-}
+public record Site(String host, String user, int machine) {}

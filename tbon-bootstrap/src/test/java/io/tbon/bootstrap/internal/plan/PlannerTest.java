@@ -44,8 +44,8 @@ class PlannerTest {
         Plan plan = plan("localhost,alias,a").plan();
 
         assertThat(plan.site(0).host()).isEqualTo("here");
-        assertThat(plan.site(1).sharesMachineWith(plan.site(0))).isTrue();
-        assertThat(plan.site(2).sharesMachineWith(plan.site(0))).isFalse();
+        assertThat(plan.onOneMachine(0, 1)).isTrue();
+        assertThat(plan.onOneMachine(0, 2)).isFalse();
     }
 
     @Test
