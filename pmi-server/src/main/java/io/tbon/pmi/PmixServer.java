@@ -15,9 +15,11 @@ import java.util.Map;
  */
 public final class PmixServer implements AutoCloseable {
     private final PmixJob job;
+    private final Map<String, String> defaults;
 
     private PmixServer(PmixJob job) {
         this.job = job;
+        defaults = job.defaults();
     }
 
     /**
@@ -35,7 +37,7 @@ public final class PmixServer implements AutoCloseable {
 
     /** Variables by which each MPI picks the protocol that suits it. Set those that the user has not. */
     public Map<String, String> defaults() {
-        return job.defaults();
+        return defaults;
     }
 
     /** Starts to load libpmix now, for a job that is known to need it. It does not wait. */

@@ -124,12 +124,14 @@ public final class BrokerPart {
 
     private void exchange(@Nullable Batch entries, CompletableFuture<Void> shared) {
         long startedNs = broker.nanoTime();
-        long sentCostBytes = entries == null ? 0 : entries.costBytes();
+        if (entries != null) {
+            job.sent(entries.costBytes());
+        }
         group.allReduce(entries == null ? Payload.EMPTY : entries.packed(), Reducer.concat())
                 .whenComplete((all, failure) -> {
                     long number = endFence();
                     if (failure == null) {
-                        job.fenced(number, all, sentCostBytes);
+                        job.fenced(number, all);
                         broker.overlay().timings().record(Phase.FENCE, broker.nanoTime() - startedNs);
                         shared.complete(null);
                     } else {

@@ -5,12 +5,11 @@ import io.tbon.ClosedException;
 import io.tbon.Overlay;
 import io.tbon.Service;
 import java.util.IdentityHashMap;
-import java.util.Map;
 import java.util.function.Function;
 
 /** Gives each overlay of a builder its own service: a builder may be started many times, or simulate many processes. */
 public final class Installation implements Function<Broker, Service> {
-    private final Map<Overlay, ExchangeService> services = new IdentityHashMap<>();
+    private final IdentityHashMap<Overlay, ExchangeService> services = new IdentityHashMap<>();
 
     @Override
     public synchronized Service apply(Broker broker) {

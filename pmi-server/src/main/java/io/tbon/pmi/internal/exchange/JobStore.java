@@ -45,6 +45,9 @@ public final class JobStore {
     private long unfencedBytes;
     private boolean cleared;
 
+    /** The part of the unfenced bytes that is on its way through the tree. */
+    private long sentBytes;
+
     JobStore(String name, RankMap map, Overlay overlay, AtomicLong processBytes) {
         this.name = name;
         this.map = map;
@@ -109,18 +112,21 @@ public final class JobStore {
         return true;
     }
 
+    synchronized void sent(long costBytes) {
+        sentBytes += costBytes;
+    }
+
     /** Every broker here brings the same result, and only the first indexes it. */
-    synchronized void fenced(long fence, Payload entries, long sentCostBytes) {
-        if (cleared) {
+    synchronized void fenced(long fence, Payload entries) {
+        if (cleared || fence <= fences) {
             return;
         }
         long beforeBytes = snapshot.costBytes();
-        if (fence > fences) {
-            fences = fence;
-            snapshot = entries.isEmpty() ? snapshot : snapshot.with(entries.buffer());
-        }
-        unfencedBytes -= sentCostBytes;
-        processBytes.addAndGet(snapshot.costBytes() - beforeBytes - sentCostBytes);
+        fences = fence;
+        snapshot = snapshot.with(entries.buffer());
+        processBytes.addAndGet(snapshot.costBytes() - beforeBytes - sentBytes);
+        unfencedBytes -= sentBytes;
+        sentBytes = 0;
     }
 
     synchronized void clear() {

@@ -19,7 +19,7 @@ final class Hosting implements Upcalls.Namespace {
     private final Peers peers;
     private final PmiListener listener;
     private final int firstRank;
-    private volatile boolean closed;
+    private boolean closed;
 
     Hosting(Host host, JobDescription job, BrokerPart part, Peers peers, PmiListener listener) {
         this.host = host;
@@ -37,7 +37,7 @@ final class Hosting implements Upcalls.Namespace {
         return port;
     }
 
-    void close() {
+    synchronized void close() {
         closed = true;
         part.job().servePmix(null);
         host.deregister(job.namespace(), this);
@@ -95,18 +95,20 @@ final class Hosting implements Upcalls.Namespace {
     private CompletableFuture<ByteBuffer> answer(CompletableFuture<Payload> result) {
         CompletableFuture<ByteBuffer> answer = new CompletableFuture<>();
         result.whenComplete((payload, failure) -> {
-            if (closed) {
-                return;
-            }
-            if (failure == null) {
-                answer.complete(payload.buffer());
-                return;
-            }
             Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
             if (cause instanceof BrokerLostException || cause instanceof LimitException) {
                 listener.failed(firstRank, cause);
             }
-            answer.completeExceptionally(failure);
+            synchronized (this) {
+                if (closed) {
+                    return;
+                }
+                if (failure == null) {
+                    answer.complete(payload.buffer());
+                } else {
+                    answer.completeExceptionally(failure);
+                }
+            }
         });
         return answer;
     }

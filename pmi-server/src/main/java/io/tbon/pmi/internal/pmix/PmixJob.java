@@ -127,6 +127,7 @@ public final class PmixJob implements SocketLoop.Owner {
             public void receive(byte[] bytes, int lengthBytes) {
                 knock.append(new String(bytes, 0, lengthBytes, ISO_8859_1));
                 if (knock.indexOf(namespace) >= 0) {
+                    link.trust();
                     putThrough(link, knock.toString().getBytes(ISO_8859_1));
                 } else if (knock.length() > MAX_KNOCK_BYTES) {
                     link.close();
@@ -136,6 +137,11 @@ public final class PmixJob implements SocketLoop.Owner {
             @Override
             public void closed() {}
         });
+    }
+
+    @Override
+    public int expectedRanks() {
+        return part.job().map().size();
     }
 
     /** Ranks that have knocked are left waiting to be killed, since Open MPI may go on alone if it is hung up on. */

@@ -5,6 +5,7 @@ import java.nio.ByteBuffer;
 import java.nio.channels.CancelledKeyException;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.SocketChannel;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** One connection of a {@link SocketLoop}. Any thread may send; all else happens on the loop's thread. */
@@ -19,6 +20,7 @@ public final class Link {
 
     private final SocketChannel channel;
     private final SelectionKey key;
+    private final Set<Link> strangers;
     private @Nullable Handler handler;
 
     /** The link whose input causes this one's output. It is not read while this one is behind. */
@@ -26,9 +28,15 @@ public final class Link {
 
     private @Nullable ByteBuffer backlog;
 
-    Link(SocketChannel channel, SelectionKey key) {
+    Link(SocketChannel channel, SelectionKey key, Set<Link> strangers) {
+        this.strangers = strangers;
         this.channel = channel;
         this.key = key;
+    }
+
+    /** Marks the peer as a rank, which is never dropped to make room. */
+    public void trust() {
+        strangers.remove(this);
     }
 
     public void handleWith(Handler handler) {
@@ -78,6 +86,7 @@ public final class Link {
         if (!channel.isOpen()) {
             return;
         }
+        strangers.remove(this);
         SocketLoop.closeQuietly(channel);
         if (handler != null) {
             handler.closed();

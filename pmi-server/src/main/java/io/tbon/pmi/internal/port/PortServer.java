@@ -4,19 +4,14 @@ import io.tbon.pmi.internal.protocol.Greeting;
 import io.tbon.pmi.internal.protocol.Greeting.Ticket;
 import java.io.IOException;
 import java.security.SecureRandom;
-import java.util.LinkedHashSet;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** Serves {@code PMI_PORT}. The protocol has no authentication, so each {@code PMI_ID} is random and good once. */
 public final class PortServer implements SocketLoop.Owner {
-    /** Connections that have shown no id, beyond one for each rank that is still expected. */
-    private static final int MAX_STRANGERS = 64;
 
     private final SecureRandom random = new SecureRandom();
     private final Map<Integer, Ticket> tickets = new ConcurrentHashMap<>();
-    private final Set<Link> unknown = new LinkedHashSet<>();
 
     /** Gives the id that admits the rank. Clients read it into a C int. */
     public int issue(Ticket ticket) {
@@ -39,21 +34,22 @@ public final class PortServer implements SocketLoop.Owner {
             public void receive(byte[] bytes, int lengthBytes) {
                 if (!greeting.receive(bytes, 0, lengthBytes)) {
                     link.close();
-                } else if (!unknown.isEmpty() && greeting.isAdmitted()) {
-                    unknown.remove(link);
+                } else if (greeting.isAdmitted()) {
+                    link.trust();
                 }
             }
 
             @Override
             public void closed() {
-                unknown.remove(link);
+
                 greeting.close();
             }
         });
-        unknown.add(link);
-        if (unknown.size() > tickets.size() + MAX_STRANGERS) {
-            unknown.iterator().next().close();
-        }
+    }
+
+    @Override
+    public int expectedRanks() {
+        return tickets.size();
     }
 
     @Override

@@ -11,7 +11,9 @@ import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
@@ -23,11 +25,17 @@ public final class SocketLoop implements Runnable {
     /** Every rank of a host may connect at once. The kernel lowers this to its own limit. */
     private static final int BACKLOG = 65_535;
 
+    /** Connections that have not shown whose they are, beyond one for each rank. Past it the oldest is dropped. */
+    private static final int MAX_STRANGERS = 64;
+
     private static final int READ_BYTES = 16 * 1024;
 
     /** What the loop serves. It is called on the loop's thread. */
     public interface Owner {
         void accepted(Link link);
+
+        /** How many ranks may still connect, at most. */
+        int expectedRanks();
 
         /** No more connections can be taken, as when descriptors ran out. The loop has ended. */
         void broke(IOException cause);
@@ -38,6 +46,7 @@ public final class SocketLoop implements Runnable {
     private final ServerSocketChannel listener;
     private final int port;
     private final AtomicReference<@Nullable CompletableFuture<Void>> nextPass = new AtomicReference<>();
+    private final Set<Link> strangers = new LinkedHashSet<>();
     private volatile boolean closed;
 
     public SocketLoop(Owner owner) {
@@ -132,18 +141,26 @@ public final class SocketLoop implements Runnable {
                 }
             } else {
                 for (SocketChannel channel = listener.accept(); channel != null; channel = listener.accept()) {
-                    owner.accepted(adopt(channel));
+                    greet(adopt(channel));
                 }
             }
         }
         selector.selectedKeys().clear();
     }
 
+    private void greet(Link link) {
+        strangers.add(link);
+        owner.accepted(link);
+        if (strangers.size() > owner.expectedRanks() + MAX_STRANGERS) {
+            strangers.iterator().next().close();
+        }
+    }
+
     private Link adopt(SocketChannel channel) throws IOException {
         try {
             channel.setOption(StandardSocketOptions.TCP_NODELAY, true).configureBlocking(false);
             SelectionKey key = channel.register(selector, SelectionKey.OP_READ);
-            Link link = new Link(channel, key);
+            Link link = new Link(channel, key, strangers);
             key.attach(link);
             return link;
         } catch (IOException e) {
