@@ -104,6 +104,6 @@ public interface Broker extends Executor {
     /** Runs the task on the loop thread after the delay, unless the result or the overlay is closed first. */
     Subscription schedule(Duration delay, Runnable task);
 
-    /** The clock of {@link #schedule}: {@link System#nanoTime}, or the virtual one in a {@code Simulation}. */
+    /** The clock of {@link #schedule}: {@link System#nanoTime}, or the virtual one in a {@link Simulation}. */
     long nanoTime();
 }

@@ -1,5 +1,6 @@
 package io.tbon;
 
+import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.Map;
 import org.HdrHistogram.Histogram;
@@ -38,6 +39,13 @@ public final class Timings {
     /** Adds all the samples of the other. */
     public void add(Timings other) {
         read(other.encode());
+    }
+
+    /** A copy that has these phases alone. */
+    public Timings only(Phase... kept) {
+        Timings copy = decode(encode());
+        copy.phases.keySet().retainAll(Arrays.asList(kept));
+        return copy;
     }
 
     /** The phase's samples so far. */

@@ -1,19 +1,200 @@
 package io.tbon.internal.live;
 
+import io.tbon.BrokerSet;
 import io.tbon.Overlay;
+import io.tbon.Secret;
+import io.tbon.StartException;
+import io.tbon.TbonException;
+import io.tbon.Transport;
+import io.tbon.internal.aeron.AeronCarrier;
+import io.tbon.internal.aeron.UdpSettings;
+import io.tbon.internal.broker.NodeOverlay;
+import io.tbon.internal.broker.Roster;
 import io.tbon.internal.broker.Settings;
+import io.tbon.internal.broker.Traffic;
+import io.tbon.internal.wire.Wire;
+import java.io.IOException;
+import java.net.InetAddress;
 import java.net.URI;
+import java.security.GeneralSecurityException;
+import java.util.concurrent.CompletionException;
+import org.agrona.concurrent.Agent;
 import org.jspecify.annotations.Nullable;
 
-/** An overlay on a real thread and transport. */
-public final class LiveOverlay {
-    private LiveOverlay() {}
+/** An overlay on a real thread, clock and transport. */
+public final class LiveOverlay extends NodeOverlay {
+    private final TaskQueue tasks;
+    private final EventLoop loop;
+    private final String address;
+    private final @Nullable Thread thread;
+    private @Nullable Secret secret;
 
-    public static Overlay open(Settings settings, LiveSettings live) {
-        throw new UnsupportedOperationException("no transport");
+    private LiveOverlay(Settings settings, LiveSettings live, AeronCarrier carrier, TaskQueue tasks, Wire wire, Traffic traffic) {
+        super(settings, live.process(), tasks, wire, traffic);
+        this.tasks = tasks;
+        wire.deliverTo(node);
+        loop = new EventLoop(node, tasks, wire, carrier, settings.linkModel() != null);
+        address = carrier.address();
+        thread = live.drivenByCaller() ? null : new Thread(loop::runToEnd, loop.roleName());
     }
 
+    /** Opens, joins if there is an ancestor to join, and waits until the instance is ready. */
     public static Overlay start(Settings settings, LiveSettings live, @Nullable URI ancestor) {
-        return open(settings, live);
+        if (live.drivenByCaller()) {
+            throw new IllegalStateException("an overlay that the caller drives cannot be waited for; use open()");
+        }
+        if (ancestor != null && live.process() == 0) {
+            throw new IllegalStateException("process 0 hosts the root, and joins nobody; set the builder's process");
+        }
+        Overlay overlay = open(settings, live, ancestor == null ? null : Contact.of(ancestor), Wire.VERSION);
+        try {
+            if (ancestor != null) {
+                overlay.join(ancestor);
+            }
+            overlay.ready().join();
+            return overlay;
+        } catch (CompletionException e) {
+            overlay.close();
+            throw e.getCause() instanceof TbonException cause ? cause : e;
+        }
+    }
+
+    public static Overlay open(Settings settings, LiveSettings live) {
+        return open(settings, live, null, Wire.VERSION);
+    }
+
+    static Overlay open(Settings settings, LiveSettings live, @Nullable Contact contact, int wireVersion) {
+        long openedNs = System.nanoTime();
+        check(settings, live);
+        BrokerSet local = settings.placement().brokers(live.process());
+        Traffic traffic = new Traffic(settings.topology(), local);
+        try {
+            String host = live.hostName() != null ? live.hostName() : ThisHost.name();
+            UdpSettings udp = udpSettings(settings, live, contact);
+            AeronCarrier carrier = new AeronCarrier(local.size() > 1 && live.transport() == Transport.IPC, udp, traffic);
+            Wire wire = new Wire(live.process(), wireVersion, carrier, traffic);
+            LiveOverlay overlay = new LiveOverlay(settings, live, carrier, new TaskQueue(carrier.selector()), wire, traffic);
+            overlay.secret = udp != null ? udp.secret() : live.secret();
+            overlay.begin(new Roster.Entry(live.process(), carrier.address(), host, ProcessHandle.current().pid()), openedNs);
+            return overlay;
+        } catch (IOException | GeneralSecurityException | RuntimeException e) {
+            StartException failure = new StartException("the transport did not start: " + ThisHost.explain(e), local);
+            failure.initCause(e);
+            throw failure;
+        }
+    }
+
+    @Override
+    public URI uri() {
+        if (address.isEmpty()) {
+            throw new IllegalStateException("a tree in one process that uses IPC has no URI");
+        }
+        return new Contact(process(), address).toUri();
+    }
+
+    @Override
+    public synchronized Secret secret() {
+        if (secret == null) {
+            secret = Secret.random();
+        }
+        return secret;
+    }
+
+    @Override
+    public void join(URI ancestor) {
+        Contact contact = Contact.of(ancestor);
+        if (contact.process() == process()) {
+            throw new IllegalArgumentException("process " + process() + " cannot join " + ancestor + ", of the same number");
+        }
+        join(contact.process(), contact.address());
+    }
+
+    @Override
+    public Agent agent() {
+        if (thread != null) {
+            throw new IllegalStateException("this overlay has a thread of its own; build it with drivenByCaller()");
+        }
+        return new Agent() {
+            @Override
+            public int doWork() {
+                return loop.doWork();
+            }
+
+            @Override
+            public void onClose() {
+                close();
+            }
+
+            @Override
+            public String roleName() {
+                return loop.roleName();
+            }
+        };
+    }
+
+    @Override
+    public void close() {
+        beginClose();
+        if (loop.isInPass()) {
+            return;
+        }
+        if (thread == null && (tasks.isCurrentThread() || !tasks.hasThread())) {
+            loop.runToEnd();
+        }
+        closed().exceptionally(failure -> null).join();
+        try {
+            if (thread != null) {
+                thread.join();
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    @Override
+    protected long queuedTasks() {
+        return tasks.size();
+    }
+
+    private void begin(Roster.Entry self, long openedNs) {
+        tasks.execute(() -> node.open(self, openedNs));
+        if (thread != null) {
+            thread.setDaemon(false);
+            thread.start();
+        }
+    }
+
+    private static void check(Settings settings, LiveSettings live) {
+        if (!Object.class.getModule().isExported("jdk.internal.misc", Agent.class.getModule())) {
+            Module agrona = Agent.class.getModule();
+            throw new IllegalStateException("start the JVM with --add-opens java.base/jdk.internal.misc="
+                    + (agrona.isNamed() ? agrona.getName() : "ALL-UNNAMED") + ", which Agrona needs");
+        }
+        int processes = settings.placement().processes();
+        if (live.process() < 0 || live.process() >= processes) {
+            throw new IllegalArgumentException("there is no process " + live.process() + " among " + processes);
+        }
+        if (live.process() > 0 && live.secret() == null) {
+            throw new IllegalArgumentException("process " + live.process() + " needs the secret of the root's process");
+        }
+    }
+
+    private static @Nullable UdpSettings udpSettings(Settings settings, LiveSettings live, @Nullable Contact contact)
+            throws IOException {
+        boolean withinProcess = live.transport() == Transport.UDP;
+        if (settings.placement().processes() == 1 && !withinProcess) {
+            return null;
+        }
+        InetAddress local = live.address();
+        if (local == null) {
+            local = contact == null ? InetAddress.getLoopbackAddress() : contact.routeFromHere();
+        }
+        return new UdpSettings(
+                local,
+                live.lowPort(),
+                live.highPort(),
+                live.secret() != null ? live.secret() : Secret.random(),
+                settings.processTree().childCount(live.process()) + 1,
+                withinProcess);
     }
 }

@@ -1,0 +1,77 @@
+package io.tbon.internal.aeron;
+
+import io.aeron.ExclusivePublication;
+import io.tbon.internal.wire.Carrier;
+import java.net.InetSocketAddress;
+import org.agrona.DirectBuffer;
+import org.agrona.concurrent.UnsafeBuffer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One publication. A receiver notices a lost packet only when a later one arrives, and Aeron's heartbeat takes 100 ms. So
+ * towards another host, empty messages follow the last real one after 1, 2, 4 ... 32 ms.
+ */
+final class AeronOutlet implements Carrier.Outlet {
+    private static final long FIRST_PROBE_NS = 1_000_000;
+    private static final long LAST_PROBE_NS = 32_000_000;
+    private static final DirectBuffer NOTHING = new UnsafeBuffer(new byte[0]);
+
+    final @Nullable InetSocketAddress peer;
+    boolean unreachable;
+
+    private final ExclusivePublication publication;
+    private final boolean probes;
+    private boolean justSent;
+    private long lastSentNs;
+    private long probeAfterNs = Long.MAX_VALUE;
+
+    AeronOutlet(ExclusivePublication publication, @Nullable InetSocketAddress peer, boolean probes) {
+        this.publication = publication;
+        this.peer = peer;
+        this.probes = probes;
+    }
+
+    @Override
+    public int maxMessageLength() {
+        return publication.maxPayloadLength();
+    }
+
+    @Override
+    public boolean offer(DirectBuffer header, DirectBuffer bytes, int offset, int length) {
+        long result = publication.offer(header, 0, header.capacity(), bytes, offset, length);
+        if (result == ExclusivePublication.ADMIN_ACTION) {
+            result = publication.offer(header, 0, header.capacity(), bytes, offset, length); // The term has turned.
+        }
+        justSent |= probes && result > 0;
+        return result > 0;
+    }
+
+    @Override
+    public boolean isUnreachable() {
+        return unreachable;
+    }
+
+    @Override
+    public void close() {
+        publication.close();
+    }
+
+    boolean isClosed() {
+        return publication.isClosed();
+    }
+
+    /** Sends a probe if one is due, and returns the time until the next. */
+    long probe(long nowNs) {
+        if (justSent) {
+            justSent = false;
+            lastSentNs = nowNs;
+            probeAfterNs = FIRST_PROBE_NS;
+        } else if (nowNs - lastSentNs >= probeAfterNs) {
+            publication.offer(NOTHING);
+            while (probeAfterNs <= nowNs - lastSentNs) {
+                probeAfterNs = probeAfterNs < LAST_PROBE_NS ? 2 * probeAfterNs : Long.MAX_VALUE;
+            }
+        }
+        return probeAfterNs == Long.MAX_VALUE ? Long.MAX_VALUE : lastSentNs + probeAfterNs - nowNs;
+    }
+}

@@ -1,0 +1,79 @@
+package io.tbon.internal.aeron;
+
+import io.aeron.Aeron;
+import io.aeron.driver.MediaDriver;
+import io.aeron.driver.ThreadingMode;
+import java.io.IOException;
+import java.net.StandardSocketOptions;
+import java.nio.channels.DatagramChannel;
+import java.util.concurrent.TimeUnit;
+import org.agrona.ErrorHandler;
+import org.agrona.concurrent.NoOpLock;
+import org.agrona.concurrent.YieldingIdleStrategy;
+
+/** The settings of an embedded media driver and its one client, both driven by the loop thread. */
+final class Driver {
+    static final int IPC_TERM_LENGTH = 1 << 18;
+
+    /** With a seal and IPv6's headers this fits Ethernet's 1,500 bytes. */
+    static final int NETWORK_MTU = 1408;
+
+    static final int LOCAL_MTU = 16 << 10;
+
+    /** The counters, and the queues between client and driver. */
+    static final long FIXED_BYTES = 8 << 20;
+
+    /**
+     * Aeron's own timeouts drop a stalled peer's messages without a word. So they never pass, and the tree's heartbeats
+     * alone decide who is gone.
+     */
+    private static final long NEVER_NS = TimeUnit.DAYS.toNanos(3650);
+
+    private static final int WANTED_RECEIVE_BUFFER = 4 << 20;
+
+    private Driver() {}
+
+    static MediaDriver.Context context(String directory, ErrorHandler errors) {
+        return new MediaDriver.Context()
+                .aeronDirectoryName(directory)
+                .errorHandler(errors)
+                .threadingMode(ThreadingMode.INVOKER)
+                .asyncTaskExecutorThreads(0)
+                .counterValuesBufferLength(1 << 20)
+                .termBufferSparseFile(true)
+                .performStorageChecks(false)
+                .ipcTermBufferLength(IPC_TERM_LENGTH)
+                .ipcMtuLength(LOCAL_MTU)
+                .socketRcvbufLength(0)
+                .initialWindowLength(2 * LOCAL_MTU)
+                .reResolutionCheckIntervalNs(0)
+                .retransmitUnicastLingerNs(TimeUnit.MICROSECONDS.toNanos(500))
+                .clientLivenessTimeoutNs(NEVER_NS)
+                .publicationUnblockTimeoutNs(2 * NEVER_NS)
+                .imageLivenessTimeoutNs(NEVER_NS)
+                .publicationConnectionTimeoutNs(NEVER_NS);
+    }
+
+    /** Fits the window to the socket buffer that the kernel grants, which on stock Linux is about 208 KiB. */
+    static void fitUdp(MediaDriver.Context context, UdpSettings udp) throws IOException {
+        try (DatagramChannel trial = DatagramChannel.open()) {
+            int granted = trial.setOption(StandardSocketOptions.SO_RCVBUF, WANTED_RECEIVE_BUFFER)
+                    .getOption(StandardSocketOptions.SO_RCVBUF);
+            context.publicationTermBufferLength(udp.termLength())
+                    .socketRcvbufLength(granted)
+                    .initialWindowLength(Math.min(udp.termLength(), granted) / 2);
+        }
+    }
+
+    static Aeron connect(MediaDriver driver, ErrorHandler errors) {
+        return Aeron.connect(new Aeron.Context()
+                .aeronDirectoryName(driver.aeronDirectoryName())
+                .errorHandler(errors)
+                .subscriberErrorHandler(errors)
+                .useConductorAgentInvoker(true)
+                .driverAgentInvoker(driver.sharedAgentInvoker())
+                .clientLock(NoOpLock.INSTANCE)
+                .awaitingIdleStrategy(YieldingIdleStrategy.INSTANCE)
+                .driverTimeoutMs(TimeUnit.NANOSECONDS.toMillis(NEVER_NS)));
+    }
+}

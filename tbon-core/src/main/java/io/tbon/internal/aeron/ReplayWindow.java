@@ -1,0 +1,20 @@
+package io.tbon.internal.aeron;
+
+/**
+ * Lets each of a sender's numbers pass once, in any order. One that is overtaken by 256 or more may be taken for a
+ * replay, which Aeron makes good as it does any loss.
+ */
+final class ReplayWindow {
+    static final int SIZE = 256;
+
+    /** The highest number seen of each remainder. */
+    private final long[] highest = new long[SIZE];
+
+    boolean isNew(long number) {
+        return number > highest[Math.floorMod(number, SIZE)];
+    }
+
+    void add(long number) {
+        highest[Math.floorMod(number, SIZE)] = number;
+    }
+}

@@ -1,0 +1,156 @@
+package io.tbon.internal.broker;
+
+import io.tbon.BrokerSet;
+import io.tbon.ClosedException;
+import io.tbon.Group;
+import io.tbon.Payload;
+import io.tbon.Reducer;
+import io.tbon.TbonException;
+import io.tbon.internal.reduce.BuiltInReducer;
+import java.util.ArrayDeque;
+import java.util.SortedMap;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** One broker's operations in a group. Each is a reduction, and they go up the tree one at a time. */
+final class GroupMember implements Group {
+    private final Node node;
+    private final int broker;
+    private final String name;
+    private final BrokerSet members;
+    private final Payload encodedMembers;
+    private final ArrayDeque<Operation> operations = new ArrayDeque<>(2);
+    private long completed;
+    private boolean closing;
+    private @Nullable TbonException failure;
+
+    private record Operation(Payload head, Outcome part, CompletableFuture<Payload> result) {}
+
+    GroupMember(Node node, int broker, String name, BrokerSet members) {
+        this.node = node;
+        this.broker = broker;
+        this.name = name;
+        this.members = members;
+        encodedMembers = members.encode();
+    }
+
+    @Override
+    public BrokerSet members() {
+        return members;
+    }
+
+    @Override
+    public CompletableFuture<Void> barrier() {
+        return submit("barrier", BuiltInReducer.DISCARD, Frame.ANY, Payload.EMPTY).thenAccept(nothing -> {});
+    }
+
+    @Override
+    public CompletableFuture<Payload> broadcast(int source, Payload payload) {
+        Payload part = checkMember(source) == broker ? payload : Payload.EMPTY;
+        return submit("broadcast from " + source, Reducer.concat(), Frame.ANY, part);
+    }
+
+    @Override
+    public CompletableFuture<SortedMap<Integer, Payload>> gather(int target, Payload payload) {
+        return submit("gather", Reducer.gather(), checkMember(target), payload)
+                .thenApply(all -> Reducer.byBroker(broker == target ? all : Payload.EMPTY));
+    }
+
+    @Override
+    public CompletableFuture<SortedMap<Integer, Payload>> allGather(Payload payload) {
+        return submit("allGather", Reducer.gather(), Frame.ANY, payload).thenApply(Reducer::byBroker);
+    }
+
+    @Override
+    public CompletableFuture<Payload> allReduce(Payload payload, Reducer reducer) {
+        return submit("allReduce", reducer, Frame.ANY, payload);
+    }
+
+    @Override
+    public void close() {
+        node.loop.execute(() -> {
+            if (!closing) {
+                CompletableFuture<Payload> left = new CompletableFuture<>();
+                left.whenComplete((nothing, thrown) -> node.groups.remove(broker, name));
+                enqueue(Groups.CLOSE, BuiltInReducer.DISCARD, Frame.ANY, Payload.EMPTY, left);
+                closing = true;
+            }
+        });
+    }
+
+    void onResult(long number, Outcome outcome) {
+        if (number != completed + 1 || operations.isEmpty()) {
+            return;
+        }
+        if (outcome.failed()) {
+            fail(outcome.exception());
+            return;
+        }
+        completed++;
+        Operation done = operations.remove();
+        contribute();
+        done.result.complete(outcome.body());
+    }
+
+    void onLoss() {
+        checkStanding();
+        if (!operations.isEmpty()) {
+            int apex = node.spans.of(encodedMembers).apex();
+            node.router.route(Frame.of(Kind.RECALL, completed + 1, 0, name).between(broker, apex));
+            contribute();
+        }
+    }
+
+    void fail(TbonException cause) {
+        failure = failure == null ? cause : failure;
+        while (!operations.isEmpty()) {
+            operations.remove().result.completeExceptionally(failure);
+        }
+    }
+
+    private CompletableFuture<Payload> submit(String operation, Reducer reducer, int target, Payload payload) {
+        CompletableFuture<Payload> result = new LoopFuture<>(node.loop);
+        node.loop.execute(() -> enqueue(operation, reducer, target, payload, result));
+        return result;
+    }
+
+    private void enqueue(String what, Reducer reducer, int target, Payload payload, CompletableFuture<Payload> result) {
+        checkStanding();
+        if (failure != null) {
+            result.completeExceptionally(failure);
+        } else if (closing) {
+            result.completeExceptionally(new ClosedException("the group '" + name + "' is closed"));
+        } else {
+            node.reducers.learn(reducer);
+            Outcome part = node.reducers.prepare(reducer.name(), broker, Outcome.of(payload));
+            operations.add(new Operation(Groups.head(what, reducer.name(), target, encodedMembers), part, result));
+            if (operations.size() == 1) {
+                contribute();
+            }
+        }
+    }
+
+    private void contribute() {
+        Operation next = operations.peek();
+        if (next != null) {
+            Frame part = Frame.of(Kind.CONTRIBUTION, completed + 1, 1, name);
+            node.router.toSelf(broker, part.withHead(next.head).with(next.part));
+        }
+    }
+
+    private void checkStanding() {
+        BrokerSet lost = node.members.lost().isEmpty() ? BrokerSet.EMPTY : members.intersection(node.members.lost());
+        if (node.life.hasStopped()) {
+            fail(node.life.closedException());
+        } else if (!lost.isEmpty()) {
+            fail(node.members.loss(lost).exception());
+        }
+    }
+
+    private int checkMember(int other) {
+        if (!members.contains(other)) {
+            throw new IllegalArgumentException("broker " + other + " is not in the group '" + name + "'");
+        }
+        return other;
+    }
+}

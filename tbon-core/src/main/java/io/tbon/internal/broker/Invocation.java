@@ -1,0 +1,153 @@
+package io.tbon.internal.broker;
+
+import io.tbon.Broker;
+import io.tbon.Payload;
+import io.tbon.Request;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One run of a handler. Its outcome goes back only in an epoch in which it was asked, so that once the caller has it, no
+ * repeat of the request is still on its way.
+ */
+final class Invocation implements Request {
+    private final Node node;
+    private final Frame asked;
+    private final @Nullable ReplyWriter stream;
+    private final List<Runnable> cancelActions = new ArrayList<>();
+    private Consumer<Outcome> answerTo;
+    private int epoch;
+    private @Nullable Outcome outcome;
+    private boolean cancelled;
+
+    Invocation(Node node, Frame asked, Consumer<Outcome> answerTo) {
+        this.node = node;
+        this.asked = asked;
+        this.answerTo = answerTo;
+        epoch = asked.epoch();
+        stream = asked.kind() == Kind.STREAM ? new ReplyWriter(node, asked) : null;
+    }
+
+    @Override
+    public Broker broker() {
+        return node.broker(asked.to());
+    }
+
+    @Override
+    public int sender() {
+        return asked.origin();
+    }
+
+    @Override
+    public String topic() {
+        return asked.name();
+    }
+
+    @Override
+    public String method() {
+        int dot = topic().indexOf('.');
+        return dot < 0 ? "" : topic().substring(dot + 1);
+    }
+
+    @Override
+    public Payload payload() {
+        return asked.body();
+    }
+
+    @Override
+    public void reply(Payload answer) {
+        finishSoon(Outcome.of(Objects.requireNonNull(answer, "answer")));
+    }
+
+    @Override
+    public void fail(String message) {
+        finishSoon(Outcome.Failure.REQUEST_FAILED.because(message));
+    }
+
+    @Override
+    public CompletableFuture<Void> emit(Payload reply) {
+        if (stream == null) {
+            throw new IllegalStateException("'" + topic() + "' answers with a stream, so ask for one");
+        }
+        CompletableFuture<Void> room = new LoopFuture<>(node.loop);
+        node.loop.execute(() -> {
+            if (stream.isPastLimit()) {
+                finish(Outcome.Failure.LIMIT.because("'" + topic() + "' ran more than " + ReplyWriter.LIMIT_BYTES
+                        + " bytes ahead of its reader; wait for each emit"));
+            }
+            if (cancelled || outcome != null) {
+                room.completeExceptionally(new CancellationException("the stream has ended"));
+            } else {
+                stream.emit(reply, room, isCurrent());
+            }
+        });
+        return room;
+    }
+
+    @Override
+    public void onCancel(Runnable action) {
+        node.loop.execute(() -> {
+            if (cancelled) {
+                Node.runGuarded(action);
+            } else if (outcome == null) {
+                cancelActions.add(action);
+            }
+        });
+    }
+
+    boolean isCurrent() {
+        return epoch == node.members.epoch();
+    }
+
+    void finishSoon(Outcome result) {
+        node.loop.execute(() -> finish(result));
+    }
+
+    void askedAgain(Consumer<Outcome> newAnswerTo) {
+        epoch = node.members.epoch();
+        answerTo = newAnswerTo;
+        if (stream != null) {
+            stream.sendAgain();
+        }
+        if (outcome != null) {
+            answerTo.accept(outcome);
+        }
+    }
+
+    void onCredit(int taken) {
+        if (stream != null) {
+            stream.onCredit(taken);
+        }
+    }
+
+    void cancel() {
+        if (outcome == null) {
+            cancelled = true;
+            cancelActions.forEach(Node::runGuarded);
+            if (stream != null) {
+                stream.failWaiting(new CancellationException("the stream's reader has gone"));
+            }
+        }
+    }
+
+    private void finish(Outcome result) {
+        if (outcome != null || cancelled) {
+            return;
+        }
+        outcome = result;
+        if (!node.handlers.keepsOutcomes()) {
+            node.handlers.release(asked.to(), asked.id());
+        }
+        if (isCurrent()) {
+            answerTo.accept(result);
+        }
+        if (stream != null) {
+            stream.wake();
+        }
+    }
+}

@@ -1,0 +1,59 @@
+package io.tbon.internal.broker;
+
+import io.tbon.Payload;
+import io.tbon.Reducer;
+import io.tbon.internal.reduce.BuiltInReducer;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The reducers that this process knows by name, applied so that a failure becomes an outcome. */
+final class Reducers {
+    private final Map<String, Reducer> byName;
+
+    Reducers(Map<String, Reducer> registered) {
+        byName = new HashMap<>(registered);
+        for (Reducer builtIn : BuiltInReducer.ALL) {
+            byName.put(builtIn.name(), builtIn);
+        }
+    }
+
+    /** Learns a reducer from its use, which is all that a tree in one process needs. */
+    void learn(Reducer reducer) {
+        byName.put(reducer.name(), reducer);
+    }
+
+    Outcome prepare(String name, int broker, Outcome answer) {
+        try {
+            return answer.failed() ? answer : Outcome.of(named(name).prepare(broker, answer.body()));
+        } catch (Throwable thrown) {
+            return Outcome.thrown(thrown);
+        }
+    }
+
+    /** The first failure among the parts, or else their reduction. */
+    Outcome merge(String name, List<Outcome> parts) {
+        List<Payload> values = new ArrayList<>(parts.size());
+        for (Outcome part : parts) {
+            if (part.failed()) {
+                return part;
+            }
+            values.add(part.body());
+        }
+        try {
+            return values.isEmpty() ? Outcome.NOTHING : Outcome.of(named(name).merge(values));
+        } catch (Throwable thrown) {
+            return Outcome.thrown(thrown);
+        }
+    }
+
+    private Reducer named(String name) {
+        Reducer reducer = byName.get(name);
+        if (reducer == null) {
+            throw new IllegalStateException(
+                    "the reducer '" + name + "' is not known everywhere; give it to every process's builder");
+        }
+        return reducer;
+    }
+}

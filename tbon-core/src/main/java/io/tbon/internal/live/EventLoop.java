@@ -1,0 +1,112 @@
+package io.tbon.internal.live;
+
+import io.aeron.logbuffer.FragmentHandler;
+import io.tbon.internal.aeron.AeronCarrier;
+import io.tbon.internal.broker.Node;
+import io.tbon.internal.wire.Wire;
+import java.io.IOException;
+import org.agrona.concurrent.Agent;
+
+/** One pass over the tasks, the timers, the wire and Aeron, and the thread that repeats it and sleeps in between. */
+final class EventLoop implements Agent {
+    /** Aeron's heartbeat, which finds a lost last packet, is due this long after the last work. */
+    private static final long FIRST_SLEEP_NS = 101_000_000;
+
+    private static final long LONGEST_SLEEP_NS = 1_000_000_000;
+    private static final long BACKLOG_SLEEP_NS = 10_000_000;
+    private static final long LONGEST_DRAIN_NS = 300_000_000;
+
+    /** A pass that finds a gap in a stream reports no work, and the next one asks for the packet. */
+    private static final int EMPTY_PASSES_UNTIL_IDLE = 2;
+
+    private final Node node;
+    private final TaskQueue tasks;
+    private final Wire wire;
+    private final AeronCarrier carrier;
+    private final FragmentHandler arrivals;
+    private final boolean exactTimers;
+    private int emptyPasses;
+    private boolean inPass;
+    private boolean draining;
+    private long drainedByNs;
+    private volatile boolean ended;
+
+    EventLoop(Node node, TaskQueue tasks, Wire wire, AeronCarrier carrier, boolean exactTimers) {
+        this.node = node;
+        this.tasks = tasks;
+        this.wire = wire;
+        this.carrier = carrier;
+        this.exactTimers = exactTimers;
+        arrivals = AeronCarrier.handlerFor(wire);
+    }
+
+    @Override
+    public int doWork() {
+        if (ended) {
+            return 0;
+        }
+        tasks.claimForCurrentThread();
+        inPass = true;
+        int work = pass();
+        emptyPasses = work > 0 ? 0 : Math.min(emptyPasses + 1, Short.MAX_VALUE);
+        if (node.isFinished() && isDrained()) {
+            carrier.close();
+            ended = true;
+            node.onClosed();
+            tasks.end();
+        }
+        inPass = false;
+        return work;
+    }
+
+    @Override
+    public String roleName() {
+        return "tbon-loop";
+    }
+
+    boolean isInPass() {
+        return tasks.isCurrentThread() && inPass;
+    }
+
+    void runToEnd() {
+        while (!ended) {
+            doWork();
+            if (emptyPasses >= EMPTY_PASSES_UNTIL_IDLE && !ended) {
+                sleep();
+            }
+        }
+    }
+
+    private int pass() {
+        try {
+            return tasks.run() + node.expireTimers() + wire.flush() + carrier.doWork(arrivals) + wire.reportUnreachable();
+        } catch (Throwable fault) {
+            node.onFault(fault);
+            return 1;
+        }
+    }
+
+    private void sleep() {
+        long nanos = emptyPasses == EMPTY_PASSES_UNTIL_IDLE ? FIRST_SLEEP_NS : LONGEST_SLEEP_NS;
+        nanos = Math.min(wire.hasBacklog() ? BACKLOG_SLEEP_NS : nanos, carrier.nanosUntilProbe());
+        boolean interrupted = Thread.interrupted();
+        try {
+            tasks.sleep(Math.min(nanos, node.nanosUntilTimer()), exactTimers);
+        } catch (IOException e) {
+            node.onFault(e);
+        }
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    /** The last words are given a moment to leave. */
+    private boolean isDrained() {
+        if (!draining) {
+            draining = true;
+            drainedByNs = System.nanoTime() + LONGEST_DRAIN_NS;
+            emptyPasses = 0;
+        }
+        return (emptyPasses > 0 && !wire.hasBacklog()) || System.nanoTime() - drainedByNs > 0;
+    }
+}

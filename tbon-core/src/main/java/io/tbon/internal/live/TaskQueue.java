@@ -1,0 +1,125 @@
+package io.tbon.internal.live;
+
+import io.tbon.internal.broker.Loop;
+import java.io.IOException;
+import java.lang.invoke.VarHandle;
+import java.nio.channels.Selector;
+import java.util.ArrayDeque;
+import java.util.Queue;
+import java.util.concurrent.locks.LockSupport;
+import org.jctools.queues.atomic.MpscAtomicArrayQueue;
+import org.jspecify.annotations.Nullable;
+
+/** The loop thread's tasks and its sleep. Other threads hand it work through a bounded queue, and wake it. */
+final class TaskQueue implements Loop {
+    private static final int CAPACITY = 1 << 14;
+    private static final int TASKS_A_PASS = 1 << 10;
+    private static final long FULL_PAUSE_NS = 50_000;
+    private static final long SHORT_NAP_NS = 100_000;
+    private static final long MILLISECOND_NS = 1_000_000;
+
+    private final Queue<Runnable> fromOthers = new MpscAtomicArrayQueue<>(CAPACITY);
+    private final ArrayDeque<Runnable> fromLoop = new ArrayDeque<>();
+    private final @Nullable Selector selector;
+    private volatile @Nullable Thread thread;
+    private volatile boolean sleeping;
+    private volatile boolean ended;
+
+    TaskQueue(@Nullable Selector selector) {
+        this.selector = selector;
+    }
+
+    @Override
+    public long nowNs() {
+        return System.nanoTime();
+    }
+
+    @Override
+    public boolean isCurrentThread() {
+        return Thread.currentThread().equals(thread);
+    }
+
+    @Override
+    public void execute(Runnable task) {
+        if (isCurrentThread()) {
+            fromLoop.add(task);
+            return;
+        }
+        while (!fromOthers.offer(task)) {
+            LockSupport.parkNanos(FULL_PAUSE_NS);
+        }
+        VarHandle.fullFence(); // Either the loop sees the task, or this thread sees that it sleeps.
+        if (ended) {
+            runLeftovers();
+        } else if (sleeping) {
+            wake();
+        }
+    }
+
+    int size() {
+        return fromOthers.size();
+    }
+
+    boolean hasThread() {
+        return thread != null;
+    }
+
+    void claimForCurrentThread() {
+        if (!isCurrentThread()) {
+            thread = Thread.currentThread();
+        }
+    }
+
+    /** Runs a bounded number of tasks, so that the network is never starved, and returns how many. */
+    int run() {
+        return run(fromOthers, TASKS_A_PASS) + run(fromLoop, Math.max(TASKS_A_PASS, fromLoop.size()));
+    }
+
+    /** Sleeps until there is a task or a datagram. A selector counts in milliseconds, so an exact sleep ends in naps. */
+    void sleep(long nanos, boolean exact) throws IOException {
+        sleeping = true;
+        if (fromOthers.isEmpty() && fromLoop.isEmpty() && nanos > 0) {
+            long millis = (nanos + (exact ? 0 : MILLISECOND_NS - 1)) / MILLISECOND_NS;
+            if (selector != null && millis > 0) {
+                selector.select(key -> {}, millis);
+            } else {
+                LockSupport.parkNanos(selector == null ? nanos : Math.min(nanos, SHORT_NAP_NS));
+            }
+        }
+        sleeping = false;
+    }
+
+    /** From now on a task runs on the thread that brings it, where it finds the node stopped. */
+    synchronized void end() {
+        ended = true;
+        runLeftovers();
+    }
+
+    private void wake() {
+        sleeping = false;
+        if (selector != null) {
+            selector.wakeup();
+        } else {
+            LockSupport.unpark(thread);
+        }
+    }
+
+    private synchronized void runLeftovers() {
+        thread = Thread.currentThread();
+        try {
+            while (!fromOthers.isEmpty() || !fromLoop.isEmpty()) {
+                run();
+            }
+        } finally {
+            thread = null;
+        }
+    }
+
+    private static int run(Queue<Runnable> tasks, int limit) {
+        int count = 0;
+        for (Runnable task; count < limit && (task = tasks.poll()) != null; count++) {
+            task.run();
+        }
+        return count;
+    }
+}

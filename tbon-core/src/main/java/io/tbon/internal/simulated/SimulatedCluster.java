@@ -1,0 +1,75 @@
+package io.tbon.internal.simulated;
+
+import io.tbon.Overlay;
+import io.tbon.internal.broker.Settings;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.PriorityQueue;
+import java.util.function.BooleanSupplier;
+
+/** The processes of a simulated instance, and the virtual clock that orders all that happens to them. */
+public final class SimulatedCluster {
+    private final PriorityQueue<Step> agenda = new PriorityQueue<>();
+    private final List<SimulatedProcess> processes = new ArrayList<>();
+    private final List<Overlay> overlays;
+    private final SimulatedNetwork network;
+    private long nowNs;
+    private long steps;
+
+    private record Step(long atNs, long order, Runnable action) implements Comparable<Step> {
+        @Override
+        public int compareTo(Step other) {
+            return atNs != other.atNs ? Long.compare(atNs, other.atNs) : Long.compare(order, other.order);
+        }
+    }
+
+    public SimulatedCluster(Settings settings, long seed) {
+        network = new SimulatedNetwork(this, seed);
+        for (int process = 0; process < settings.placement().processes(); process++) {
+            processes.add(new SimulatedProcess(this, settings, process));
+        }
+        overlays = processes.stream().map(SimulatedProcess::overlay).toList();
+    }
+
+    public List<Overlay> overlays() {
+        return overlays;
+    }
+
+    public SimulatedNetwork network() {
+        return network;
+    }
+
+    public long nowNs() {
+        return nowNs;
+    }
+
+    public void crash(int process, boolean hostLives) {
+        processes.get(process).kill(hostLives);
+    }
+
+    public void stall(int process, long durationNs) {
+        processes.get(process).stall(durationNs);
+    }
+
+    public void schedule(long delayNs, Runnable action) {
+        agenda.add(new Step(nowNs + Math.max(0, delayNs), steps++, action));
+    }
+
+    public boolean runUntil(BooleanSupplier condition, long limitNs) {
+        long endNs = nowNs + limitNs;
+        while (!condition.getAsBoolean()) {
+            if (agenda.isEmpty() || agenda.element().atNs > endNs) {
+                nowNs = endNs;
+                return false;
+            }
+            Step step = agenda.remove();
+            nowNs = step.atNs;
+            step.action.run();
+        }
+        return true;
+    }
+
+    SimulatedProcess process(int number) {
+        return processes.get(number);
+    }
+}

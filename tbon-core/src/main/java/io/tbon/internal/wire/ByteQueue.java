@@ -1,0 +1,70 @@
+package io.tbon.internal.wire;
+
+import io.tbon.Payload;
+import java.util.Arrays;
+import org.agrona.DirectBuffer;
+import org.agrona.concurrent.UnsafeBuffer;
+
+/** Bytes in one piece, added at the end and taken from the start. It allocates only to grow, or after a burst. */
+final class ByteQueue {
+    private static final int FIRST_CAPACITY = 1 << 10;
+    private static final int KEPT_CAPACITY = 1 << 20;
+
+    private byte[] bytes = new byte[FIRST_CAPACITY];
+    private final UnsafeBuffer buffer = new UnsafeBuffer(bytes);
+    private int start;
+    private int end;
+
+    UnsafeBuffer buffer() {
+        return buffer;
+    }
+
+    byte[] array() {
+        return bytes;
+    }
+
+    int start() {
+        return start;
+    }
+
+    int length() {
+        return end - start;
+    }
+
+    /** Adds room at the end, and returns where it is. */
+    int claim(int length) {
+        if (length > bytes.length - end) {
+            int needed = length() + length;
+            moveTo(needed > bytes.length / 2 ? new byte[2 * needed] : bytes);
+        }
+        end += length;
+        return end - length;
+    }
+
+    int add(DirectBuffer source, int offset, int length) {
+        int at = claim(length);
+        source.getBytes(offset, bytes, at, length);
+        return at;
+    }
+
+    Payload copy(int offset, int length) {
+        return length == 0 ? Payload.EMPTY : Payload.wrap(Arrays.copyOfRange(bytes, offset, offset + length));
+    }
+
+    void remove(int length) {
+        start += length;
+        if (start == end) {
+            moveTo(bytes.length > KEPT_CAPACITY ? new byte[FIRST_CAPACITY] : bytes);
+        }
+    }
+
+    private void moveTo(byte[] target) {
+        System.arraycopy(bytes, start, target, 0, length());
+        end -= start;
+        start = 0;
+        if (target != bytes) {
+            bytes = target;
+            buffer.wrap(target);
+        }
+    }
+}
