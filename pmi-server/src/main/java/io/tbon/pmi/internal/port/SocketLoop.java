@@ -3,6 +3,7 @@ package io.tbon.pmi.internal.port;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.StandardProtocolFamily;
 import java.net.StandardSocketOptions;
@@ -56,7 +57,7 @@ public final class SocketLoop implements Runnable {
         try {
             opened = Selector.open();
             bound = ServerSocketChannel.open(StandardProtocolFamily.INET);
-            bound.bind(new InetSocketAddress(HOST, 0), BACKLOG).configureBlocking(false);
+            bound.bind(onLoopback(0), BACKLOG).configureBlocking(false);
             bound.register(opened, SelectionKey.OP_ACCEPT);
             port = ((InetSocketAddress) bound.getLocalAddress()).getPort();
         } catch (IOException e) {
@@ -80,7 +81,7 @@ public final class SocketLoop implements Runnable {
 
     /** Opens a link to another port of loopback. Only the loop's thread may call this. */
     public Link connect(int otherPort) throws IOException {
-        return adopt(SocketChannel.open(new InetSocketAddress(HOST, otherPort)));
+        return adopt(SocketChannel.open(onLoopback(otherPort)));
     }
 
     /** Completes once the loop has read from every link that has bytes now. */
@@ -177,6 +178,11 @@ public final class SocketLoop implements Runnable {
         }
         closeQuietly(listener);
         closeQuietly(selector);
+    }
+
+    /** Not the JDK's own loopback address, which may be IPv6's. */
+    private static InetSocketAddress onLoopback(int port) throws IOException {
+        return new InetSocketAddress(InetAddress.getByAddress(new byte[] {127, 0, 0, 1}), port);
     }
 
     private static void complete(@Nullable CompletableFuture<Void> pass) {
