@@ -6,12 +6,16 @@ import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Reads what a launched command prints, passes it on, and keeps the little that can explain a failure. */
 final class OutputTail {
     private static final int MAX_LINE_BYTES = 4096;
     private static final int KEPT_LINES = 2;
+    private static final String SRUN_ERROR = "srun: error: ";
+    private static final long LAST_WORDS_MS = 300;
 
     private final Deque<String> lastLines = new ArrayDeque<>();
     private final String label;
@@ -61,12 +65,14 @@ final class OutputTail {
             }
             hasDaemon = true;
             reports.receive(line.substring(mark + Reports.MARK.length()).strip());
+        } else if (line.startsWith(SRUN_ERROR) && line.contains(": task")) {
+            reports.log(line);
+            // srun goes on when one of its tasks has ended, and may say so before it passes on the task's last words.
+            CompletableFuture.delayedExecutor(LAST_WORDS_MS, TimeUnit.MILLISECONDS)
+                    .execute(() -> reports.failedIfStarting(line.substring(SRUN_ERROR.length()), lastWords()));
         } else if (!line.isBlank()) {
             keep(line);
             reports.log(label + line.stripTrailing());
-            if (line.startsWith("srun: error: ") && line.contains(": task")) {
-                reports.taskEnded(String.join(" ", lastLines));
-            }
         }
     }
 

@@ -101,17 +101,14 @@ public final class Reports {
     }
 
     void ended(Launch launch, int exitCode, OutputTail output) {
-        if (starting && !(exitCode == 0 && output.hasDaemon())) {
-            String words = output.lastWords();
-            failed(launch.where() + ": " + verdict(launch, exitCode, output.hasDaemon())
-                    + (words == null ? "" : ": " + words));
+        if (exitCode != 0 || !output.hasDaemon()) {
+            failedIfStarting(launch.where() + ": " + verdict(launch, exitCode, output.hasDaemon()), output.lastWords());
         }
     }
 
-    /** srun goes on when one of its tasks has ended, and only says so. */
-    void taskEnded(String words) {
+    void failedIfStarting(String what, @Nullable String lastWords) {
         if (starting) {
-            failed("a task of srun ended during the start: " + words);
+            failed(lastWords == null ? what : what + ": " + lastWords);
         }
     }
 
