@@ -20,8 +20,8 @@ public interface Job extends AutoCloseable {
     CompletableFuture<Void> started();
 
     /**
-     * Completes when every rank has ended, and never exceptionally: a failure of the tree is exit code 125. Output may
-     * still wait to be read.
+     * Completes when every rank has ended, and never exceptionally: a failure of the tree is exit code 125. Up to a
+     * megabyte of output may still wait to be read; a job that writes more ends only if it is read or cancelled.
      */
     CompletableFuture<JobResult> result();
 

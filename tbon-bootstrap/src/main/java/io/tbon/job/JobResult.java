@@ -30,6 +30,9 @@ public record JobResult(
     /** A rank left others waiting for it, never finalized, or broke the protocol. */
     public static final int PROTOCOL_ERROR = 1;
 
+    /** The job's directory or an output file cannot be used. */
+    public static final int BAD_PATH = 2;
+
     /** The job's timeout passed. */
     public static final int TIMED_OUT = 124;
 

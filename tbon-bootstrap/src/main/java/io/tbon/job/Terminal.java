@@ -8,9 +8,10 @@ import java.io.FileInputStream;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 
@@ -29,13 +30,18 @@ public final class Terminal {
      * output and error, and returns its result.
      *
      * <p>A terminal is read only while this process is in its foreground. A program that may be sent to the background
-     * in the middle of a read should also ignore SIGTTIN. The daemon thread that reads may outlast the job by one read.
+     * in the middle of a read should also ignore SIGTTIN. A read that is under way when the job ends closes the input.
      */
     public static JobResult attach(Job job) {
         Thread feeder = new Thread(() -> feed(job), "tbon-stdin");
         feeder.setDaemon(true);
         feeder.start();
-        return job.await(new FileOutputStream(FileDescriptor.out), new FileOutputStream(FileDescriptor.err));
+        try {
+            return job.await(new FileOutputStream(FileDescriptor.out), new FileOutputStream(FileDescriptor.err));
+        } finally {
+            // A thread that is left in a system call holds up the JVM's exit for 300 ms.
+            feeder.interrupt();
+        }
     }
 
     /** Returns whether this process has a terminal, and another process group is in its foreground. */
@@ -52,9 +58,9 @@ public final class Terminal {
     }
 
     private static void feed(Job job) {
-        InputStream in = new FileInputStream(FileDescriptor.in);
+        FileChannel in = new FileInputStream(FileDescriptor.in).getChannel();
         boolean terminal = inputIsTerminal();
-        byte[] buffer = new byte[INPUT_CHUNK_BYTES];
+        ByteBuffer buffer = ByteBuffer.allocateDirect(INPUT_CHUNK_BYTES);
         boolean wanted = true;
         while (wanted && !job.result().isDone()) {
             if (terminal && inBackground()) {
@@ -62,16 +68,19 @@ public final class Terminal {
                 continue;
             }
             try {
-                int length = in.read(buffer);
-                wanted = length >= 0
-                        && job.writeInput(Payload.wrap(Arrays.copyOf(buffer, length)))
-                                .join();
+                wanted = in.read(buffer.clear()) >= 0 && job.writeInput(copy(buffer.flip())).join();
             } catch (IOException e) {
                 // A read from the background fails where SIGTTIN is ignored. Any other failure is the input's end.
                 wanted = terminal && inBackground();
             }
         }
         job.closeInput();
+    }
+
+    private static Payload copy(ByteBuffer buffer) {
+        byte[] bytes = new byte[buffer.remaining()];
+        buffer.get(bytes);
+        return Payload.wrap(bytes);
     }
 
     private static boolean inputIsTerminal() {

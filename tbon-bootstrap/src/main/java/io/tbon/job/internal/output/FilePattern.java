@@ -1,0 +1,36 @@
+package io.tbon.job.internal.output;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import io.tbon.Payload;
+import io.tbon.job.JobSpec;
+
+/** The names of a job's output files. Paths are strings of one char a byte. Any thread may use it. */
+public final class FilePattern {
+    private final JobSpec spec;
+    private final String pattern;
+
+    public FilePattern(JobSpec spec) {
+        this.spec = spec;
+        pattern = new String(spec.outputFiles().toArray(), ISO_8859_1);
+    }
+
+    /** Returns whether each rank has a file of its own. */
+    public boolean isPerRank() {
+        return !expand(0).equals(expand(1));
+    }
+
+    /** Returns whether all ranks share one file. */
+    public boolean isShared() {
+        return !pattern.isEmpty() && !isPerRank();
+    }
+
+    public String path(int rank) {
+        return new String(spec.resolve(Payload.wrap(expand(rank).getBytes(ISO_8859_1))).toArray(), ISO_8859_1);
+    }
+
+    private String expand(int rank) {
+        // No path holds a NUL, so one can stand in for the escaped sign.
+        return pattern.replace("%%", "\0").replace("%r", Integer.toString(rank)).replace('\0', '%');
+    }
+}

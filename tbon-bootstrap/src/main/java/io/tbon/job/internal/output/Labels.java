@@ -1,0 +1,37 @@
+package io.tbon.job.internal.output;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import io.tbon.Payload;
+
+/** Puts a rank's number before its lines. */
+public final class Labels {
+    private Labels() {}
+
+    /** Labels each line that begins in these bytes. The first begins there only if the bytes before ended a line. */
+    public static Payload apply(int rank, Payload text, boolean atLineStart) {
+        byte[] label = ("[" + rank + "] ").getBytes(US_ASCII);
+        byte[] source = text.toArray();
+        int lines = atLineStart ? 1 : 0;
+        for (int i = 0; i < source.length - 1; i++) {
+            lines += source[i] == '\n' ? 1 : 0;
+        }
+        byte[] labelled = new byte[source.length + lines * label.length];
+        int length = 0;
+        boolean starts = atLineStart;
+        for (byte b : source) {
+            if (starts) {
+                System.arraycopy(label, 0, labelled, length, label.length);
+                length += label.length;
+            }
+            labelled[length++] = b;
+            starts = b == '\n';
+        }
+        return Payload.wrap(labelled, 0, length);
+    }
+
+    /** Returns whether the last of these bytes, of which there must be one, is a newline. */
+    public static boolean endsLine(Payload text) {
+        return text.byteAt(text.length() - 1) == '\n';
+    }
+}

@@ -1,0 +1,101 @@
+package io.tbon.job.internal.posix;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import java.io.File;
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * Signals ranks with all their descendants. A rank leads a session, which holds even those that made a process group
+ * of their own; one that made its own session is found by the mark in its environment.
+ */
+public final class Sessions {
+    private static final int SIGKILL = 9;
+    private static final int MAX_PASSES = 100;
+
+    private Sessions() {}
+
+    /** Signals each member of these sessions once. */
+    public static void signal(Set<Integer> leaders, int signal) {
+        for (int leader : leaders) {
+            Libc.kill(-leader, signal);
+        }
+        for (int pid : processes()) {
+            int session = Libc.getsid(pid);
+            if (leaders.contains(session) && Libc.getpgid(pid) != session) {
+                Libc.kill(pid, signal);
+            }
+        }
+    }
+
+    /**
+     * Kills the members of these sessions and the bearers of the mark, and looks again for any that they forked
+     * meanwhile. It spares itself the reading of environments in the sessions that are known to be others'.
+     */
+    public static void kill(Set<Integer> leaders, String mark, Set<Integer> known) {
+        for (int leader : leaders) {
+            Libc.kill(-leader, SIGKILL);
+        }
+        int own = Libc.getsid(0);
+        Set<Integer> seen = new HashSet<>(leaders);
+        boolean found = true;
+        for (int pass = 0; found && pass < MAX_PASSES; pass++) {
+            found = false;
+            for (int pid : processes()) {
+                int session = seen.add(pid) ? Libc.getsid(pid) : 0;
+                boolean stranger = session > 0 && session != own && !known.contains(session);
+                if (leaders.contains(session) || (stranger && read(pid, "environ").contains(mark + '\0'))) {
+                    Libc.kill(pid, SIGKILL);
+                    found = true;
+                }
+            }
+        }
+    }
+
+    /** Returns whether any process of these sessions, whose leaders have ended, still runs. */
+    public static boolean anyAlive(Set<Integer> leaders) {
+        for (int pid : processes()) {
+            if (!leaders.contains(pid) && leaders.contains(Libc.getsid(pid))) {
+                String stat = read(pid, "stat");
+                if (!stat.isEmpty() && !stat.startsWith(") Z", stat.lastIndexOf(')'))) {
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
+
+    static void kill(int pid) {
+        Libc.kill(pid, SIGKILL);
+    }
+
+    private static List<Integer> processes() {
+        List<Integer> pids = new ArrayList<>();
+        String[] names = new File("/proc").list();
+        for (String name : names == null ? new String[0] : names) {
+            if (name.charAt(0) >= '1' && name.charAt(0) <= '9') {
+                pids.add(Integer.parseInt(name));
+            }
+        }
+        return pids;
+    }
+
+    /** Returns nothing for a process that has gone or is another user's. */
+    private static String read(int pid, String name) {
+        File file = new File("/proc/" + pid + "/" + name);
+        if (!file.canRead()) {
+            return "";
+        }
+        try (InputStream in = new FileInputStream(file)) {
+            return new String(in.readAllBytes(), ISO_8859_1);
+        } catch (IOException e) {
+            return "";
+        }
+    }
+}
