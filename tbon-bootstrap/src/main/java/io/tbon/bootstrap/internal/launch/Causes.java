@@ -18,9 +18,4 @@ public final class Causes {
         Throwable cause = unwrap(failure);
         return cause.getMessage() == null || cause instanceof Error ? cause.toString() : cause.getMessage();
     }
-
-    /** A failure that came through the overlay's futures may be another process's, and says whose it is. */
-    static boolean isNamedAlready(Throwable failure) {
-        return failure instanceof ExecutionException;
-    }
 }

@@ -53,9 +53,7 @@ public final class Daemon {
         try {
             start();
         } catch (IOException | RuntimeException | ExecutionException | InterruptedException | LinkageError e) {
-            String reason =
-                    reports.failure().getNow(Causes.isNamedAlready(e) ? Causes.of(e) : name + ": " + Causes.of(e));
-            node.callOff(reason);
+            node.callOff(reports.failure().getNow(node.explain(e)));
             return FAILED;
         }
         note("ready, as process " + ProcessHandle.current().pid());

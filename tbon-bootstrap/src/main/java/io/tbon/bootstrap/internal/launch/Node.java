@@ -8,6 +8,7 @@ import io.tbon.Payload;
 import io.tbon.Secret;
 import io.tbon.Service;
 import io.tbon.ShutdownException;
+import io.tbon.StartException;
 import io.tbon.bootstrap.Setup;
 import io.tbon.bootstrap.internal.net.Iface;
 import io.tbon.bootstrap.internal.net.Routes;
@@ -20,6 +21,7 @@ import java.net.InetAddress;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -97,6 +99,15 @@ public final class Node {
     @Nullable
     String lastWordsOf(int child) {
         return children.lastWordsOf(child);
+    }
+
+    /** The cause of a failed start, with this process's name if it arose here; one from elsewhere has its own. */
+    String explain(Throwable failure) {
+        boolean cameThroughTree = failure instanceof ExecutionException
+                && !(failure.getCause() instanceof StartException start
+                        && start.brokers().equals(plan.placement().brokers(process))
+                        && !Causes.of(start).contains(plan.site(process).host()));
+        return cameThroughTree ? Causes.of(failure) : plan.nameOf(process) + ": " + Causes.of(failure);
     }
 
     /** Stops all that a failed start had begun, here and in every process that the tree or the pipes reach. */

@@ -26,6 +26,11 @@ final class Patience {
         return ms % 1000 == 0 ? "within " + ms / 1000 + " s" : "within " + ms + " ms";
     }
 
+    /** The overlay's deeper processes give up in the last tenth of the time. */
+    boolean isNearlySpent() {
+        return System.nanoTime() - startedNs > timeout.toNanos() / 10 * 9;
+    }
+
     /** Runs work that can block without end, such as a look-up, on a thread that can be left behind. */
     <T> T call(String what, Callable<T> work) throws ExecutionException, TimeoutException {
         CompletableFuture<T> result = new CompletableFuture<>();

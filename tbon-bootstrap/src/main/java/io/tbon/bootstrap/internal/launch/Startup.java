@@ -154,19 +154,22 @@ public final class Startup {
 
     private void awaitReady(Plan plan, Node opened) throws IOException, ExecutionException, TimeoutException {
         CompletableFuture<Void> ready = opened.overlay().ready();
-        if (!patience.await(CompletableFuture.anyOf(ready, reports.failure()))) {
+        patience.await(CompletableFuture.anyOf(ready.exceptionally(failure -> null), reports.failure()));
+        boolean succeeded = ready.isDone() && !ready.isCompletedExceptionally();
+        if (!succeeded && patience.isNearlySpent()) {
+            // The overlay can only say that a process is missing, and the reports say how far it came.
             String diagnosis = Diagnosis.of(plan, reports, patience.within(), opened::lastWordsOf);
             if (diagnosis != null) {
                 throw new TimeoutException(diagnosis);
             }
-            // The overlay's own deadline is a moment later, and it names the brokers that it waits for.
-            awaitVerdict(ready);
         }
         if (reports.failure().isDone()) {
             throw new IOException(reports.failure().join());
         }
+        awaitVerdict(ready);
     }
 
+    /** The overlay's own deadline is a moment later than this start's, and it names the brokers that it waits for. */
     private void awaitVerdict(CompletableFuture<Void> ready) throws ExecutionException, TimeoutException {
         try {
             ready.get(2, TimeUnit.SECONDS);
@@ -188,7 +191,8 @@ public final class Startup {
 
     private RuntimeException callOff(Throwable failure) {
         Throwable cause = Causes.unwrap(failure);
-        String reason = reports.failure().getNow(Causes.of(cause));
+        String own = node == null || cause instanceof IOException ? Causes.of(cause) : node.explain(failure);
+        String reason = cause instanceof TimeoutException ? Causes.of(cause) : reports.failure().getNow(own);
         boolean interrupted = Thread.interrupted();
         if (control != null) {
             control.close();
