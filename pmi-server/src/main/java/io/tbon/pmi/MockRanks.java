@@ -3,6 +3,7 @@ package io.tbon.pmi;
 import io.tbon.Broker;
 import io.tbon.BrokerLostException;
 import io.tbon.Reducer;
+import io.tbon.TbonException;
 import io.tbon.pmi.internal.exchange.MockJob;
 import java.util.concurrent.CompletableFuture;
 
@@ -31,7 +32,11 @@ public final class MockRanks {
                         throw new BrokerLostException(
                                 "the job lost its ranks on broker " + checked.missing(), checked.missing());
                     }
-                    return checked.value().asLong();
+                    long values = checked.value().asLong();
+                    if (values != 2L * map.size()) {
+                        throw new TbonException("only " + values + " values of " + 2L * map.size() + " were checked");
+                    }
+                    return values;
                 });
     }
 }

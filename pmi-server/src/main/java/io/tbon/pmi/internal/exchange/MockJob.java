@@ -1,8 +1,10 @@
 package io.tbon.pmi.internal.exchange;
 
+import io.tbon.BrokerLostException;
 import io.tbon.Payload;
 import io.tbon.PayloadReader;
 import io.tbon.Request;
+import io.tbon.RequestFailedException;
 import io.tbon.pmi.RankMap;
 import java.nio.ByteBuffer;
 import java.util.concurrent.CompletableFuture;
@@ -53,11 +55,14 @@ public final class MockJob {
             checked = CompletableFuture.failedFuture(e);
         }
         checked.whenComplete((count, failure) -> {
-            if (failure == null) {
+            Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
+            if (cause == null) {
                 request.reply(Payload.of(count));
+            } else if (cause instanceof RequestFailedException || cause instanceof BrokerLostException) {
+                // Another broker gave up or was lost, and the query is to tell of that, not of what followed here.
+                request.reply(Payload.of(0));
             } else {
-                Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
-                request.fail(String.valueOf(cause == null ? failure : cause.getMessage()));
+                request.fail(String.valueOf(cause.getMessage()));
             }
             part.close();
         });

@@ -12,8 +12,9 @@ import io.tbon.pmi.internal.exchange.ExchangeService;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashMap;
-import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -39,7 +40,7 @@ final class Peers {
 
     // The loop thread alone touches these.
     private final Map<Payload, List<Arrival>> meetings = new HashMap<>();
-    private final Set<CompletableFuture<Payload>> asked = new HashSet<>();
+    private final Set<CompletableFuture<Payload>> asked = Collections.newSetFromMap(new IdentityHashMap<>());
     private boolean closed;
 
     private record Arrival(Request request, Payload data) {}

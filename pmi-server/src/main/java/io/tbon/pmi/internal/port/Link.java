@@ -93,12 +93,13 @@ public final class Link {
         }
     }
 
-    void read(ByteBuffer buffer) {
+    void read(byte[] buffer) {
         try {
-            if (channel.read(buffer.clear()) < 0) {
+            int lengthBytes = channel.read(ByteBuffer.wrap(buffer));
+            if (lengthBytes < 0) {
                 close();
             } else if (handler != null) {
-                handler.receive(buffer.array(), buffer.position());
+                handler.receive(buffer, lengthBytes);
             }
         } catch (IOException e) {
             // A rank that is killed resets its connection. Whoever started it reports that.

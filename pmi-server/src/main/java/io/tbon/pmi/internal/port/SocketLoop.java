@@ -7,7 +7,6 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.StandardProtocolFamily;
 import java.net.StandardSocketOptions;
-import java.nio.ByteBuffer;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
 import java.nio.channels.ServerSocketChannel;
@@ -104,7 +103,7 @@ public final class SocketLoop implements Runnable {
 
     @Override
     public void run() {
-        ByteBuffer buffer = ByteBuffer.allocate(READ_BYTES);
+        byte[] buffer = new byte[READ_BYTES];
         try {
             while (!closed) {
                 selector.select();
@@ -131,7 +130,7 @@ public final class SocketLoop implements Runnable {
         }
     }
 
-    private void serveSelected(ByteBuffer buffer) throws IOException {
+    private void serveSelected(byte[] buffer) throws IOException {
         for (SelectionKey key : selector.selectedKeys()) {
             if (key.attachment() instanceof Link link) {
                 if (key.isValid() && key.isWritable()) {

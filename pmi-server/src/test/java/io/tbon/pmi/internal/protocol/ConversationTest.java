@@ -61,7 +61,11 @@ class ConversationTest {
     @ValueSource(strings = {"", "hello", "key=k", "cmd=", "cmd=put garbage", "cmd=put", "cmd=abort exitcode=x"})
     void malformedLineIsAProtocolErrorAndEndsTheSession(String line) {
         assertThat(rank.say(line + "\ncmd=get_maxes\n")).isEmpty();
-        assertThat(rank.events.heard).last().asString().startsWith("0 broke the protocol").endsWith('"' + line + '"');
+        assertThat(rank.events.heard)
+                .last()
+                .asString()
+                .startsWith("0 broke the protocol")
+                .endsWith('"' + line + '"');
     }
 
     @ParameterizedTest

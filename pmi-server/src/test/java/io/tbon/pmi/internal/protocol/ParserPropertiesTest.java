@@ -23,7 +23,8 @@ class ParserPropertiesTest {
     void pmi2ReadsBackAnyValue(@ForAll("values") String value) {
         String field = "value=" + value.replace(";", ";;") + ";";
         assertThat(LoneRank.speakingPmi2().say(frame("cmd=kvs-put;key=k;" + field) + frame("cmd=kvs-get;key=k;")))
-                .isEqualTo(frame("cmd=kvs-put-response;rc=0;") + frame("cmd=kvs-get-response;rc=0;found=TRUE;" + field));
+                .isEqualTo(
+                        frame("cmd=kvs-put-response;rc=0;") + frame("cmd=kvs-get-response;rc=0;found=TRUE;" + field));
     }
 
     @Property(seed = "3", tries = 1000)
@@ -63,7 +64,11 @@ class ParserPropertiesTest {
     private static Arbitrary<String> requests(String commands, String pieces, String afterCommand) {
         Arbitrary<String> fields = Arbitraries.frequencyOf(
                         Tuple.of(30, Arbitraries.of(pieces.split(","))),
-                        Tuple.of(1, Arbitraries.strings().withCharRange('\0', '\u00ff').ofMaxLength(5)))
+                        Tuple.of(
+                                1,
+                                Arbitraries.strings()
+                                        .withCharRange('\0', '\u00ff')
+                                        .ofMaxLength(5)))
                 .list()
                 .ofMaxSize(15)
                 .map(list -> String.join("", list));
