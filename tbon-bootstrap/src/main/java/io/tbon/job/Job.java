@@ -21,7 +21,7 @@ public interface Job extends AutoCloseable {
 
     /**
      * Completes when every rank has ended, and never exceptionally: a failure of the tree is exit code 125. Up to a
-     * megabyte of output may still wait to be read; a job that writes more ends only if it is read or cancelled.
+     * megabyte of output may still wait to be read; a job that writes more ends only if that is read, or if it fails.
      */
     CompletableFuture<JobResult> result();
 

@@ -68,7 +68,8 @@ public final class Terminal {
                 continue;
             }
             try {
-                wanted = in.read(buffer.clear()) >= 0 && job.writeInput(copy(buffer.flip())).join();
+                wanted = in.read(buffer.clear()) >= 0
+                        && job.writeInput(copy(buffer.flip())).join();
             } catch (IOException e) {
                 // A read from the background fails where SIGTTIN is ignored. Any other failure is the input's end.
                 wanted = terminal && inBackground();

@@ -80,7 +80,11 @@ final class Words {
         if (path.isEmpty()) {
             return base;
         }
-        return path.byteAt(0) == '/' ? path : Payload.concat(List.of(base, Payload.of("/"), path));
+        if (path.byteAt(0) == '/') {
+            return path;
+        }
+        boolean separated = !base.isEmpty() && base.byteAt(base.length() - 1) == '/';
+        return Payload.concat(List.of(base, Payload.of(separated ? "" : "/"), path));
     }
 
     static void writeAll(PayloadWriter out, List<Payload> words) {

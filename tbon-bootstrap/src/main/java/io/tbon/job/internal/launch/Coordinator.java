@@ -55,6 +55,7 @@ final class Coordinator {
     private Duration launchTime = Duration.ZERO;
     private int fewestFences = Integer.MAX_VALUE;
     private boolean ending;
+    private boolean ranksEnded;
 
     /** Any thread may make one. */
     Coordinator(Broker from, JobSpec spec, long id) {
@@ -75,7 +76,8 @@ final class Coordinator {
         }
         if (spec.timeout().isPresent()) {
             Duration limit = spec.timeout().get();
-            String seconds = BigDecimal.valueOf(limit.toNanos(), 9).stripTrailingZeros().toPlainString();
+            String seconds =
+                    BigDecimal.valueOf(limit.toNanos(), 9).stripTrailingZeros().toPlainString();
             String why = "the job passed its timeout of " + seconds + "s";
             timeout = from.schedule(limit, () -> end(JobResult.TIMED_OUT, why, Signal.TERM, spec.killGrace()));
         }
@@ -132,7 +134,10 @@ final class Coordinator {
     void rankDeparted(int rank, int fences) {
         if (fences < fewestFences && leads.size() > 1) {
             fewestFences = fences;
-            from.multicast(leads, Topics.DESERTED, Topics.about(id).putInt(rank).putInt(fences).build());
+            from.multicast(
+                    leads,
+                    Topics.DESERTED,
+                    Topics.about(id).putInt(rank).putInt(fences).build());
         }
     }
 
@@ -163,7 +168,10 @@ final class Coordinator {
                 .build();
         Payload job = Topics.about(id).build();
         ask(Topics.LAUNCH, launch)
-                .thenCompose(none -> {
+                .thenCompose(refusals -> {
+                    if (!refusals.isEmpty()) {
+                        fail(JobResult.TBON_FAILED, refusals.reader().getString());
+                    }
                     accepted.complete(null);
                     return ask(Topics.STARTED, job);
                 })
@@ -172,13 +180,7 @@ final class Coordinator {
                     return ask(Topics.ENDED, job);
                 })
                 .thenCompose(times -> {
-                    PayloadReader in = times.reader();
-                    while (in.hasRemaining()) {
-                        fenceTimes.add(Duration.ofNanos(in.getLong()));
-                    }
-                    if (!output.goesToFile()) {
-                        conclude();
-                    }
+                    markEnded(times.reader());
                     return ask(Topics.DELIVERED, job);
                 })
                 .thenCompose(none -> output.end())
@@ -233,6 +235,7 @@ final class Coordinator {
 
     private void end(int code, String why, Signal signal, Duration grace) {
         decide(code, why);
+        concludeIfFailed();
         if (!ending && !result.isDone()) {
             ending = true;
             accepted.thenRun(() -> send(signal, grace));
@@ -252,7 +255,10 @@ final class Coordinator {
 
     private void send(Signal signal, Duration grace) {
         if (!spec.mock() && !result.isDone()) {
-            Payload message = Topics.about(id).putInt(signal.ordinal()).putLong(grace.toNanos()).build();
+            Payload message = Topics.about(id)
+                    .putInt(signal.ordinal())
+                    .putLong(grace.toNanos())
+                    .build();
             from.multicast(leads, Topics.SIGNAL, message, Broker.NO_DEADLINE);
         }
     }
@@ -264,10 +270,30 @@ final class Coordinator {
         }
     }
 
-    private void conclude() {
+    private void markEnded(PayloadReader times) {
+        while (times.hasRemaining()) {
+            fenceTimes.add(Duration.ofNanos(times.getLong()));
+        }
+        ranksEnded = true;
+        stopTimeout();
+        concludeIfFailed();
+    }
+
+    /** A job has not succeeded until its output has arrived, but a failure need not wait for a slow reader. */
+    private void concludeIfFailed() {
+        if (ranksEnded && cause != null && !output.goesToFile()) {
+            conclude();
+        }
+    }
+
+    private void stopTimeout() {
         if (timeout != null) {
             timeout.close();
         }
+    }
+
+    private void conclude() {
+        stopTimeout();
         String why = cause == null ? "" : cause;
         if (!started.isDone()) {
             started.completeExceptionally(new IllegalStateException("the job ended before it had started: " + why));

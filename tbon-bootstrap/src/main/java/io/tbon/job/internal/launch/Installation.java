@@ -53,7 +53,8 @@ public final class Installation {
     }
 
     public CompletableFuture<List<JobSummary>> running(Broker from) {
-        BrokerSet everyProcess = Layout.leads(from.overlay().placement(), from.overlay().membership().all());
+        BrokerSet everyProcess = Layout.leads(
+                from.overlay().placement(), from.overlay().membership().all());
         return from.query(everyProcess, Topics.LIST, Topics.about(0).build(), Reducer.concat())
                 .thenApply(reduction -> {
                     List<JobSummary> jobs = new ArrayList<>();

@@ -75,7 +75,10 @@ final class LocalJobs {
         CompletableFuture<RankHost> started = host;
         return started == null
                 ? disposals
-                : disposals.thenCompose(all -> started).thenCompose(RankHost::close).handle((closed, error) -> true);
+                : disposals
+                        .thenCompose(all -> started)
+                        .thenCompose(RankHost::close)
+                        .handle((closed, error) -> true);
     }
 
     private void follow(Request request, long id, PayloadReader in, LocalJob job) {
@@ -121,24 +124,29 @@ final class LocalJobs {
         return host;
     }
 
+    /** A refusal is an answer, since a failure would end the query before the other processes have the job. */
     private void launch(
             Request request, long id, PayloadReader in, @Nullable RankHost started, @Nullable Throwable error) {
-        Broker broker = request.broker();
         if (stopped || overlay.membership().lost().contains(request.sender())) {
             request.fail(JobService.STOPPED);
-            return;
-        }
-        try {
-            if (started == null) {
-                throw new IllegalStateException(error == null ? "" : error.getMessage());
+        } else if (started == null) {
+            refuse(request, error);
+        } else {
+            try {
+                Assignment assignment = assignment(id, in);
+                LocalJob job = new LocalJob(started, assignment, new RemoteLauncher(request.broker(), id));
+                jobs.put(id, new Entry(job, assignment.spaces()));
+                request.reply();
+            } catch (RuntimeException e) {
+                refuse(request, e);
             }
-            Assignment assignment = assignment(id, in);
-            LocalJob job = new LocalJob(started, assignment, new RemoteLauncher(broker, id));
-            jobs.put(id, new Entry(job, assignment.spaces()));
-            request.reply();
-        } catch (RuntimeException e) {
-            request.fail(Layout.describe(overlay, broker.id()) + " cannot start ranks: " + e.getMessage());
         }
+    }
+
+    private void refuse(Request request, @Nullable Throwable error) {
+        String place = Layout.describe(overlay, request.broker().id());
+        String reason = error == null ? "" : ": " + error.getMessage();
+        request.reply(Payload.writer().putString("cannot start ranks on " + place + reason).build());
     }
 
     private Assignment assignment(long id, PayloadReader in) {
@@ -147,7 +155,9 @@ final class LocalJobs {
         RankMap map = RankMap.decode(in.getPayload());
         JobSpec spec = JobSpec.decode(in.getPayload());
         List<KeySpace> spaces = new ArrayList<>();
-        for (int broker : map.brokers().intersection(overlay.placement().brokers(overlay.process())).toArray()) {
+        for (int broker : map.brokers()
+                .intersection(overlay.placement().brokers(overlay.process()))
+                .toArray()) {
             spaces.add(exchange.open(overlay.broker(broker), name, map));
         }
         int before = spec.binding() == JobSpec.Binding.NONE ? 0 : Layout.ranksBeforeOnHost(overlay, map);

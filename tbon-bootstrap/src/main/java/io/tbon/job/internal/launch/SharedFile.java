@@ -42,7 +42,9 @@ final class SharedFile {
         try (Descriptor file = new Descriptor(Descriptors.create(path))) {
             opened.complete(null);
             OutputStream out = new BufferedOutputStream(file.output(), BUFFER_BYTES);
-            for (List<Output> batch = queue.read().join(); !batch.isEmpty(); batch = queue.read().join()) {
+            for (List<Output> batch = queue.read().join();
+                    !batch.isEmpty();
+                    batch = queue.read().join()) {
                 for (Output piece : batch) {
                     piece.bytes().writeTo(out);
                 }

@@ -26,7 +26,8 @@ public final class FilePattern {
     }
 
     public String path(int rank) {
-        return new String(spec.resolve(Payload.wrap(expand(rank).getBytes(ISO_8859_1))).toArray(), ISO_8859_1);
+        return new String(
+                spec.resolve(Payload.wrap(expand(rank).getBytes(ISO_8859_1))).toArray(), ISO_8859_1);
     }
 
     private String expand(int rank) {

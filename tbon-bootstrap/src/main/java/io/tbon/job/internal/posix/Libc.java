@@ -93,6 +93,8 @@ final class Libc {
 
     static native int sched_setaffinity(int pid, long length, long[] mask);
 
+    static native int getpid();
+
     static native int getsid(int pid);
 
     static native int getpgid(int pid);

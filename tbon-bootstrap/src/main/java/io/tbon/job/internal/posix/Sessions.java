@@ -18,6 +18,7 @@ import java.util.Set;
 public final class Sessions {
     private static final int SIGKILL = 9;
     private static final int MAX_PASSES = 100;
+    private static final long CLOCK_TICK_MS = 50;
 
     private Sessions() {}
 
@@ -36,9 +37,9 @@ public final class Sessions {
 
     /**
      * Kills the members of these sessions and the bearers of the mark, and looks again for any that they forked
-     * meanwhile. It spares itself the reading of environments in the sessions that are known to be others'.
+     * meanwhile. It reads no environment in a session that is known, or of a process that is older than the mark.
      */
-    public static void kill(Set<Integer> leaders, String mark, Set<Integer> known) {
+    public static void kill(Set<Integer> leaders, String mark, long markedSinceMs, Set<Integer> known) {
         for (int leader : leaders) {
             Libc.kill(-leader, SIGKILL);
         }
@@ -50,7 +51,8 @@ public final class Sessions {
             for (int pid : processes()) {
                 int session = seen.add(pid) ? Libc.getsid(pid) : 0;
                 boolean stranger = session > 0 && session != own && !known.contains(session);
-                if (leaders.contains(session) || (stranger && read(pid, "environ").contains(mark + '\0'))) {
+                if (leaders.contains(session)
+                        || (stranger && bears(pid, mark, markedSinceMs))) {
                     Libc.kill(pid, SIGKILL);
                     found = true;
                 }
@@ -84,6 +86,12 @@ public final class Sessions {
             }
         }
         return pids;
+    }
+
+    /** A process's directory is dated when it is first looked at, which cannot be before the process began. */
+    private static boolean bears(int pid, String mark, long sinceMs) {
+        return new File("/proc/" + pid).lastModified() >= sinceMs - CLOCK_TICK_MS
+                && read(pid, "environ").contains(mark + '\0');
     }
 
     /** Returns nothing for a process that has gone or is another user's. */

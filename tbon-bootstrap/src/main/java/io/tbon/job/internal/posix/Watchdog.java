@@ -9,7 +9,7 @@ import java.util.Map;
 
 /**
  * A shell that outlives this JVM to kill its ranks. It sleeps on a pipe that only the JVM holds, and when that closes
- * it reads the ranks' sessions from a file in memory. Any thread may call it.
+ * it reads the ranks' sessions from a file in memory. It also removes what PMIx kept for them. Any thread may call it.
  */
 public final class Watchdog implements AutoCloseable {
     private static final int MFD_CLOEXEC = 1;
@@ -18,7 +18,7 @@ public final class Watchdog implements AutoCloseable {
     // A process's name may hold anything, so the fields of stat are counted from its last parenthesis.
     private static final String SCRIPT = """
             trap '' HUP INT QUIT TERM USR1 USR2
-            mark=$1
+            mark=$1 jvm=$2
             read -r _
             read -r sessions <&7
             for session in $sessions; do kill -s KILL -- "-$session"; done
@@ -34,6 +34,7 @@ public final class Watchdog implements AutoCloseable {
               done
               [ -n "$found" ] || break
             done
+            rm -rf "/dev/shm/tbon-pmix-$jvm-"*
             """;
 
     private final int table;
@@ -48,7 +49,8 @@ public final class Watchdog implements AutoCloseable {
         int[] pipe = {Descriptors.NONE, Descriptors.NONE};
         try {
             pipe = Descriptors.pipe();
-            List<String> command = List.of("sh", "-c", SCRIPT, "tbon-watchdog", markVariable);
+            String jvm = Integer.toString(Libc.getpid());
+            List<String> command = List.of("sh", "-c", SCRIPT, "tbon-watchdog", markVariable, jvm);
             List<byte[]> environment = List.of(Spawn.variable("PATH", "/usr/bin:/bin"));
             pid = new Spawn(features, "/bin/sh", command, "/").start(environment, pipe[0], devNull, devNull, table);
             lifeline = pipe[1];

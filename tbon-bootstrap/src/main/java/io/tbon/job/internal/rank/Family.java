@@ -11,6 +11,8 @@ final class Family {
     private final RankHost host;
     private final String mark;
     private final Set<Integer> ranks = new HashSet<>();
+    private final long bornMs = System.currentTimeMillis();
+    private final long bornNs = System.nanoTime();
 
     Family(RankHost host, long job) {
         this.host = host;
@@ -26,7 +28,9 @@ final class Family {
             return;
         }
         if (signal == Signal.KILL) {
-            Sessions.kill(ranks, mark, host.sessions);
+            // The earlier of two readings, in case the wall clock was set back meanwhile.
+            long elapsedMs = (System.nanoTime() - bornNs) / 1_000_000;
+            Sessions.kill(ranks, mark, Math.min(bornMs, System.currentTimeMillis() - elapsedMs), host.sessions);
             return;
         }
         Sessions.signal(ranks, signal.number());

@@ -31,7 +31,8 @@ public final class RankHost {
     final ThreadPoolExecutor spawners;
 
     /** Each host has its own, so the ranks of a launcher inside a rank bear the marks of both. */
-    final String markVariable = "TBON_JOB_" + Long.toHexString(ThreadLocalRandom.current().nextLong());
+    final String markVariable =
+            "TBON_JOB_" + Long.toHexString(ThreadLocalRandom.current().nextLong());
 
     /** The sessions of every job's ranks. */
     final Set<Integer> sessions = ConcurrentHashMap.newKeySet();

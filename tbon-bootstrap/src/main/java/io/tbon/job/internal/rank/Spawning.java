@@ -58,7 +58,8 @@ final class Spawning {
     }
 
     /** Returns what the ranks were offered, unless it never came to that. */
-    @Nullable PmiOffer pmi() {
+    @Nullable
+    PmiOffer pmi() {
         return pmi;
     }
 

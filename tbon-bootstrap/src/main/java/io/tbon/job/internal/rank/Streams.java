@@ -37,7 +37,11 @@ final class Streams {
         if (ends.stdin != NONE) {
             input = new InputPipe(reactor, ends.stdin);
         }
-        connect(ends.stdout, rank, Output.Stream.STDOUT, ends.file == NONE ? uplink : new LabelledFile(ends.file, onFailure));
+        connect(
+                ends.stdout,
+                rank,
+                Output.Stream.STDOUT,
+                ends.file == NONE ? uplink : new LabelledFile(ends.file, onFailure));
         connect(ends.stderr, rank, Output.Stream.STDERR, uplink);
     }
 
