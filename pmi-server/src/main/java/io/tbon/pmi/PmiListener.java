@@ -10,10 +10,13 @@ public interface PmiListener {
     /** The rank began to speak PMI. It may do so again after it finalized. */
     default void initialized(int rank) {}
 
-    /** The rank waits for all the others. PMIx hides its fences, so there a rank counts as waiting once it connects. */
+    /**
+     * The rank waits for all the others. libpmix tells of a fence only when a whole process is in it, if at all, so under
+     * PMIx connecting counts as one too, which the rank is never said to leave.
+     */
     default void enteredFence(int rank) {}
 
-    /** The rank's fence is complete. Under PMIx only each process's first rank is said to leave, and enter again. */
+    /** The rank's fence is complete. */
     default void leftFence(int rank) {}
 
     /** The rank ended its use of PMI. */

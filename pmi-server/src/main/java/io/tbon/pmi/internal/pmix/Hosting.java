@@ -8,6 +8,7 @@ import io.tbon.pmi.PmiListener;
 import io.tbon.pmi.internal.exchange.BrokerPart;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 
@@ -18,7 +19,7 @@ final class Hosting implements Upcalls.Namespace {
     private final BrokerPart part;
     private final Peers peers;
     private final PmiListener listener;
-    private final int firstRank;
+    private final int[] localRanks;
     private boolean closed;
 
     Hosting(Host host, JobDescription job, BrokerPart part, Peers peers, PmiListener listener) {
@@ -27,7 +28,7 @@ final class Hosting implements Upcalls.Namespace {
         this.part = part;
         this.peers = peers;
         this.listener = listener;
-        firstRank = job.nodes().localRanks()[0];
+        localRanks = job.nodes().localRanks();
     }
 
     /** Gives libpmix's port. Blocks. */
@@ -71,11 +72,14 @@ final class Hosting implements Upcalls.Namespace {
                     + " bytes from this process, which may put " + part.job().shareBytes());
             return answer(CompletableFuture.failedFuture(full));
         }
-        listener.enteredFence(firstRank);
+        // Listeners count fences to find a rank that left others waiting, so they hear only of those that all must
+        // enter.
+        int[] reported = Arrays.stream(ranks).anyMatch(rank -> rank == Libpmix.ALL_RANKS) ? localRanks : new int[0];
+        Arrays.stream(reported).forEach(listener::enteredFence);
         long startedNs = part.broker().nanoTime();
         return answer(peers.fence(ranks, Payload.wrap(data)).thenApply(all -> {
             part.broker().overlay().timings().record(Phase.FENCE, part.broker().nanoTime() - startedNs);
-            listener.leftFence(firstRank);
+            Arrays.stream(reported).forEach(listener::leftFence);
             return all;
         }));
     }
@@ -97,7 +101,7 @@ final class Hosting implements Upcalls.Namespace {
         result.whenComplete((payload, failure) -> {
             Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
             if (cause instanceof BrokerLostException || cause instanceof LimitException) {
-                listener.failed(firstRank, cause);
+                listener.failed(localRanks[0], cause);
             }
             synchronized (this) {
                 if (closed) {

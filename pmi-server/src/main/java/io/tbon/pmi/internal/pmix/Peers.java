@@ -12,12 +12,9 @@ import io.tbon.pmi.internal.exchange.ExchangeService;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.HashMap;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
@@ -40,7 +37,8 @@ final class Peers {
 
     // The loop thread alone touches these.
     private final Map<Payload, List<Arrival>> meetings = new HashMap<>();
-    private final Set<CompletableFuture<Payload>> asked = Collections.newSetFromMap(new IdentityHashMap<>());
+    private final Map<Long, CompletableFuture<Payload>> asked = new HashMap<>();
+    private long requests;
     private boolean closed;
 
     private record Arrival(Request request, Payload data) {}
@@ -97,7 +95,7 @@ final class Peers {
 
     private void abandonRequests() {
         closed = true;
-        List.copyOf(asked).forEach(request -> request.cancel(false));
+        List.copyOf(asked.values()).forEach(request -> request.cancel(false));
         meetings.values()
                 .forEach(arrivals -> arrivals.forEach(each -> each.request().fail("the job has ended")));
     }
@@ -127,9 +125,10 @@ final class Peers {
         }
         CompletableFuture<Payload> sent =
                 broker.request(target, ExchangeService.PMIX_TOPIC, request, Broker.NO_DEADLINE);
-        asked.add(sent);
+        long number = requests++;
+        asked.put(number, sent);
         sent.whenComplete((answer, failure) -> {
-            asked.remove(sent);
+            asked.remove(number);
             if (failure != null) {
                 result.completeExceptionally(failure);
             } else if (answer.isEmpty()) {
