@@ -74,12 +74,16 @@ final class Scheduler {
     private void start(Ticket ticket, BrokerSet brokers) {
         System.out.println(ticket.name() + " starts on brokers " + brokers);
         busy = busy.union(brokers);
-        Job job = instance.launch(ticket.spec().toBuilder().brokers(brokers).build());
-        print(ticket.name(), job).thenCompose(printed -> job.result()).thenAccept(result -> {
-            System.out.println(ticket.name() + " exited with " + result.exitCode());
-            change(() -> busy = busy.minus(brokers));
-            ticket.result().complete(result);
-        });
+        CompletableFuture.completedFuture(
+                        ticket.spec().toBuilder().brokers(brokers).build())
+                .thenApply(instance::launch)
+                .thenCompose(job -> print(ticket.name(), job).thenCompose(printed -> job.result()))
+                .exceptionally(refused -> JobResult.failure(JobResult.TBON_FAILED, refused.toString()))
+                .thenAccept(result -> {
+                    System.out.println(ticket.name() + " exited with " + result.exitCode());
+                    change(() -> busy = busy.minus(brokers));
+                    ticket.result().complete(result);
+                });
     }
 
     private CompletableFuture<Void> print(String name, Job job) {

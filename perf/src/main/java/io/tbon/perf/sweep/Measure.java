@@ -16,7 +16,7 @@ public enum Measure {
     LAUNCH("t_launch", "LAUNCH"),
     /** From the job's request until every rank has ended. */
     JOB("t_job", "JOB"),
-    /** The median of the job's fences, as the PMI server saw them. */
+    /** From a broker's last rank entering a fence until its result arrives: the median of all brokers and fences. */
     PMI_FENCE("pmi_fence", "PMI_FENCE"),
     /** MPI_Init, as the program reports it. */
     MPI_INIT("mpi_init", "INIT"),

@@ -2,6 +2,7 @@ package io.tbon.perf.sweep;
 
 import io.tbon.Phase;
 import io.tbon.TbonException;
+import io.tbon.Timings;
 import io.tbon.bootstrap.Instance;
 import io.tbon.bootstrap.InstanceBuilder;
 import io.tbon.bootstrap.Layout;
@@ -18,6 +19,7 @@ import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.IntFunction;
+import org.HdrHistogram.Histogram;
 import org.jspecify.annotations.Nullable;
 
 /** Takes one sample at a time: starts a tree, runs the job if there is one, and stops the tree. */
@@ -77,13 +79,19 @@ final class Sampler {
                 seconds.putAll(output.mpiTimes());
             }
         }
+        // Only the shutdown brings the other processes' histograms to the root.
+        Timings timings = instance.overlay().timings();
+        Histogram fences = timings.histogram(Phase.FENCE);
+        if (fences.getTotalCount() > 0) {
+            seconds.put(Measure.PMI_FENCE, fences.getValueAtPercentile(50) / 1e9);
+        }
         seconds.putAll(treeTimes(instance));
         if (failure == null && !instance.unanswered().isEmpty()) {
             String reason = "brokers " + instance.unanswered() + " did not answer the shutdown";
             failure = new Sample.Failure(JobResult.TBON_FAILED, reason);
         }
         if (failure == null && round > 0 && !stopped.isDone()) {
-            latencies.add(point, instance.overlay().timings());
+            latencies.add(point, timings);
         }
         Layout layout = instance.layout();
         String transport = layout.transport().name().toLowerCase(Locale.ROOT);
@@ -139,11 +147,6 @@ final class Sampler {
         times.put(Measure.JOB, seconds(result.totalTime()));
         if (!result.launchTime().isZero()) {
             times.put(Measure.LAUNCH, seconds(result.launchTime()));
-        }
-        double[] fences =
-                result.fenceTimes().stream().mapToDouble(Sampler::seconds).toArray();
-        if (fences.length > 0) {
-            times.put(Measure.PMI_FENCE, new Summary(fences).median());
         }
         return times;
     }

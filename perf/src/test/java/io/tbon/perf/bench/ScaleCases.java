@@ -66,9 +66,9 @@ final class ScaleCases {
                     String.valueOf(result.failed().get(0).failure()));
         }
         List<Series> steps = result.series();
-        for (Measure measure : List.of(Measure.READY, Measure.JOB)) {
+        for (Measure measure : List.of(Measure.READY, Measure.PMI_FENCE)) {
             for (int i = 1; i < steps.size(); i++) {
-                String what = measure == Measure.READY ? "T_READY" : "A put, one fence and two gets a broker";
+                String what = measure == Measure.READY ? "T_READY" : "One fence of 200 bytes a broker";
                 trial.table()
                         .ratio(
                                 trial.name(),
