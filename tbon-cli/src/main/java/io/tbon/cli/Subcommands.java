@@ -5,7 +5,7 @@ import java.util.List;
 /** The table of commands. A command's class, and so its libraries, load only when it is the one asked for. */
 final class Subcommands {
     static final List<String> NAMES =
-            List.of("run", "start", "status", "ping", "cancel", "shutdown", "sweep", "mpiexec", "train");
+            List.of("run", "start", "status", "ping", "cancel", "shutdown", "sweep", "logp", "tune", "replay", "mpiexec", "train");
 
     private Subcommands() {}
 
@@ -18,6 +18,9 @@ final class Subcommands {
             case "cancel" -> new CancelCommand();
             case "shutdown" -> new ShutdownCommand();
             case "sweep" -> new SweepCommand();
+            case "logp" -> new LogpCommand();
+            case "tune" -> new TuneCommand();
+            case "replay" -> new ReplayCommand();
             case "mpiexec" -> new MpiexecCommand();
             case "train" -> new TrainCommand();
             default ->

@@ -1,0 +1,113 @@
+package io.tbon.perf.logp.internal;
+
+import io.tbon.perf.logp.PLogP;
+import io.tbon.perf.logp.PLogP.Overhead;
+import io.tbon.perf.logp.PLogP.Row;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+
+/** The method of Kielmann, Bal and Verstoep: saturate the link once for g(0), and get the rest from round trips. */
+public final class Measurement {
+    private static final double LEAST_SECONDS = 1e-9;
+    private static final int SHORTEST_TRAIN = 10;
+    private static final int NOISY_TRAIN = 640;
+    private static final int LONGEST_TRAIN = 2560;
+    private static final int WARM_UP_BYTES = 256 << 10;
+    private static final int WARM_UP_ROUNDS = 100;
+    private static final Duration WARM_UP_TIME = Duration.ofSeconds(3);
+
+    /** How far g may leave the line through the two sizes before, in multiples of the precision. */
+    private static final int BEND = 4;
+
+    private final Sampler link;
+    private final double precision;
+    private final Estimate emptyRoundTrip;
+    private final double emptyGap;
+    private final NavigableMap<Integer, Row> rows = new TreeMap<>();
+
+    private Measurement(Sampler link, double precision) {
+        this.link = link;
+        this.precision = precision;
+        emptyRoundTrip = link.estimate(Experiment.ROUND_TRIP, 0, 0);
+        emptyGap = saturate();
+    }
+
+    public static PLogP run(String name, Sampler link, int maxBytes, double precision) {
+        warmUp(link);
+        Measurement measurement = new Measurement(link, precision);
+        measurement.add(0);
+        for (long bytes = 1; bytes < 2L * maxBytes; bytes *= 2) {
+            measurement.addWithMidpoint((int) Math.min(bytes, maxBytes));
+        }
+        double latency = Math.max(0, measurement.emptyRoundTrip.mean() / 2 - measurement.emptyGap);
+        return new PLogP(name, latency, List.copyOf(measurement.rows.values()));
+    }
+
+    /** Until it is compiled, the cipher alone is a hundred times slower. */
+    private static void warmUp(Sampler link) {
+        long startNs = System.nanoTime();
+        for (int i = 0; i < WARM_UP_ROUNDS && System.nanoTime() - startNs < WARM_UP_TIME.toNanos(); i++) {
+            link.take(Experiment.TRAIN, NOISY_TRAIN, 0, 1);
+            link.take(Experiment.ROUND_TRIP, WARM_UP_BYTES, 0, 2);
+            link.take(Experiment.ROUND_TRIP, 0, 0, 50);
+        }
+    }
+
+    /** Finds g(0). The round trip is taken off each train, since on a slow link no train makes it negligible. */
+    private double saturate() {
+        double previous = 0;
+        for (int messages = SHORTEST_TRAIN; ; messages *= 2) {
+            double total = link.estimate(Experiment.TRAIN, messages, 0).mean();
+            double gap = above(total, 0) / (messages - 1);
+            double tolerance = messages < NOISY_TRAIN ? 0.01 : 0.08;
+            boolean isSteady = Math.abs(gap - previous) < tolerance * gap && emptyRoundTrip.mean() < tolerance * total;
+            if (isSteady || messages >= LONGEST_TRAIN) {
+                return Math.max(LEAST_SECONDS, gap);
+            }
+            previous = gap;
+        }
+    }
+
+    private void addWithMidpoint(int bytes) {
+        int last = rows.lastKey();
+        double expected = new PLogP("", 0, List.copyOf(rows.values())).gapNs(bytes) / 1e9;
+        double gap = add(bytes).gapSeconds();
+        // A small g is a difference of two round trips, and their noise is no bend.
+        double bend = BEND * precision * Math.max(gap, emptyRoundTrip.mean());
+        if (Math.abs(gap - expected) > bend && bytes - last > 1) {
+            add(last + (bytes - last) / 2);
+        }
+    }
+
+    private Row add(int bytes) {
+        double roundTrip = bytes == 0
+                ? emptyRoundTrip.mean()
+                : link.estimate(Experiment.ROUND_TRIP, bytes, 0).mean();
+        double wait = 1.2 * roundTrip;
+        double idle = link.estimate(Experiment.IDLE, 0, wait).mean();
+        Row row = new Row(
+                Instant.now(),
+                bytes,
+                overhead(link.estimate(Experiment.SEND, bytes, wait), idle),
+                overhead(link.estimate(Experiment.RECEIVE, bytes, wait), idle),
+                Math.max(LEAST_SECONDS, above(roundTrip, emptyGap)));
+        rows.put(bytes, row);
+        return row;
+    }
+
+    /** The time beyond an empty round trip, plus a gap. Where noise makes that negative, the least trip is used. */
+    private double above(double seconds, double gap) {
+        double usual = seconds - emptyRoundTrip.mean() + gap;
+        return usual > 0 ? usual : seconds - emptyRoundTrip.min() + gap;
+    }
+
+    private static Overhead overhead(Estimate busy, double idle) {
+        return new Overhead(
+                Math.max(LEAST_SECONDS, busy.mean() - idle),
+                Math.max(LEAST_SECONDS, busy.min() - idle),
+                busy.confidence());
+    }
+}

@@ -1,0 +1,158 @@
+package io.tbon.perf.logp.internal;
+
+import io.tbon.Broker;
+import io.tbon.OverlayBuilder;
+import io.tbon.Payload;
+import io.tbon.PayloadReader;
+import io.tbon.PayloadWriter;
+import io.tbon.Request;
+import io.tbon.Service;
+import io.tbon.bootstrap.Setup;
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Either end of a link under measurement. Samples are taken on the loop thread, where services send and receive, so
+ * that no hand-over between threads is in them.
+ */
+public final class Probe implements Service {
+    static final String NAME = "logp";
+
+    /** Keeps an answer from arriving before a timer that fires late. */
+    private static final long TIMER_SLACK_NS = 1_000_000;
+
+    private final Broker broker;
+    private @Nullable Request heldBack;
+    private Payload zeros = Payload.EMPTY;
+
+    /** Gives each broker its probe. */
+    public static final class Installer implements Setup {
+        @Override
+        public void configure(OverlayBuilder overlay, List<String> arguments) {
+            overlay.service(NAME, Probe::new);
+        }
+    }
+
+    /** A batch of samples to take. The amount is a message's bytes, or a train's messages. */
+    record Order(Experiment experiment, int peer, int amount, long waitNs, int samples) {
+        static Order decode(Payload encoded) {
+            PayloadReader fields = encoded.reader();
+            return new Order(
+                    Experiment.valueOf(fields.getString()),
+                    fields.getInt(),
+                    fields.getInt(),
+                    fields.getLong(),
+                    fields.getInt());
+        }
+
+        Payload encode() {
+            return Payload.writer()
+                    .putString(experiment.name())
+                    .putInt(peer)
+                    .putInt(amount)
+                    .putLong(waitNs)
+                    .putInt(samples)
+                    .build();
+        }
+    }
+
+    private Probe(Broker broker) {
+        this.broker = broker;
+    }
+
+    @Override
+    public void handle(Request request) {
+        switch (request.method()) {
+            case "ping" -> request.reply();
+            case "hold" -> heldBack = request;
+            case "release" -> {
+                if (heldBack != null) {
+                    heldBack.reply();
+                }
+                request.reply();
+            }
+            case "fetch" -> {
+                PayloadReader fields = request.payload().reader();
+                Payload answer = zeros(fields.getInt());
+                broker.schedule(Duration.ofNanos(fields.getLong()), () -> request.reply(answer));
+            }
+            case "sample" -> sample(Order.decode(request.payload()), 0, Payload.writer(), request);
+            default -> request.fail("no such method: " + request.topic());
+        }
+    }
+
+    private void sample(Order order, int taken, PayloadWriter samples, Request request) {
+        if (taken == order.samples()) {
+            request.reply(samples.build());
+            return;
+        }
+        sampleNs(order).whenComplete((sampleNs, failure) -> {
+            if (failure == null) {
+                sample(order, taken + 1, samples.putLong(sampleNs), request);
+            } else {
+                request.fail(String.valueOf(failure.getMessage()));
+            }
+        });
+    }
+
+    private CompletableFuture<Long> sampleNs(Order order) {
+        return switch (order.experiment()) {
+            case ROUND_TRIP -> train(order.peer(), zeros(order.amount()), 1);
+            case TRAIN -> train(order.peer(), Payload.EMPTY, order.amount());
+            case IDLE -> busyNs(() -> pause(order.waitNs()));
+            case SEND -> send(order.peer(), zeros(order.amount()), order.waitNs());
+            case RECEIVE -> receive(order);
+        };
+    }
+
+    private CompletableFuture<Long> train(int peer, Payload message, int messages) {
+        long startNs = broker.nanoTime();
+        for (int i = 1; i < messages; i++) {
+            ask(peer, "ping", message);
+        }
+        return ask(peer, "ping", message).thenApply(answer -> broker.nanoTime() - startNs);
+    }
+
+    private CompletableFuture<Long> send(int peer, Payload message, long waitNs) {
+        return busyNs(() -> {
+                    ask(peer, "hold", message);
+                    return pause(waitNs);
+                })
+                .thenCompose(busyNs -> ask(peer, "release", Payload.EMPTY).thenApply(answer -> busyNs));
+    }
+
+    private CompletableFuture<Long> receive(Order order) {
+        Payload wish = Payload.writer().putInt(order.amount()).putLong(order.waitNs() + TIMER_SLACK_NS).build();
+        CompletableFuture<Payload> answer = ask(order.peer(), "fetch", wish);
+        return pause(order.waitNs()).thenCompose(asked -> busyNs(() -> answer));
+    }
+
+    /** The loop never blocks in a send or a receive, so what they cost is the processor time that it spends. */
+    private static CompletableFuture<Long> busyNs(Supplier<CompletableFuture<?>> work) {
+        ThreadMXBean threads = ManagementFactory.getThreadMXBean();
+        long startNs = threads.getCurrentThreadCpuTime();
+        return work.get().thenApply(done -> threads.getCurrentThreadCpuTime() - startNs);
+    }
+
+    private CompletableFuture<Payload> ask(int peer, String method, Payload payload) {
+        return broker.request(peer, NAME + "." + method, payload);
+    }
+
+    private CompletableFuture<Void> pause(long waitNs) {
+        CompletableFuture<Void> over = new CompletableFuture<>();
+        broker.schedule(Duration.ofNanos(waitNs), () -> over.complete(null));
+        return over;
+    }
+
+    private Payload zeros(int bytes) {
+        if (zeros.length() < bytes) {
+            zeros = Payload.wrap(new byte[bytes]);
+        }
+        return zeros.slice(0, bytes);
+    }
+}

@@ -1,0 +1,58 @@
+package io.tbon.perf.replay.internal.stage;
+
+import io.tbon.LinkModel;
+import io.tbon.Overlay;
+import io.tbon.Simulation;
+import io.tbon.Topology;
+import io.tbon.perf.replay.JobTime;
+import io.tbon.perf.replay.internal.trace.Job;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+
+/** Replays on a virtual clock. Ranks are loaded and started in place, so that only their own messages cost time. */
+public final class SimulatedStage {
+    private static final Duration A_CENTURY = Duration.ofDays(36_525);
+
+    private final Station[] stations;
+
+    private SimulatedStage(int size) {
+        stations = new Station[size];
+    }
+
+    public static List<JobTime> play(Topology tree, LinkModel network, List<Job> jobs, double flopsPerSecond) {
+        SimulatedStage stage = new SimulatedStage(tree.size());
+        Pieces pieces = Pieces.simulated(tree, network);
+        Simulation simulation = Simulation.of(
+                Overlay.builder()
+                        .topology(tree)
+                        .linkModel(network)
+                        .startTimeout(A_CENTURY)
+                        .service(Station.NAME, broker -> stage.stations[broker.id()] = new Station(broker, pieces)),
+                0);
+        simulation.await(simulation.overlays().get(0).ready(), A_CENTURY);
+        return simulation.await(
+                Timetable.run(
+                        simulation.broker(0),
+                        jobs,
+                        index -> stage.start(
+                                Cast.of(index, jobs.get(index), tree.size(), flopsPerSecond), jobs.get(index))),
+                A_CENTURY);
+    }
+
+    private List<CompletableFuture<?>> start(Cast cast, Job job) {
+        int[] brokers = cast.brokers().toArray();
+        for (int broker : brokers) {
+            stations[broker].open(cast);
+        }
+        for (int rank = 0; rank < cast.ranks(); rank++) {
+            stations[cast.brokerOf(rank)].add(new Part(cast.job(), rank, job.traces().get(rank).actions()));
+        }
+        List<CompletableFuture<?>> ended = new ArrayList<>();
+        for (int broker : brokers) {
+            ended.add(stations[broker].play(cast.job()));
+        }
+        return ended;
+    }
+}

@@ -1,0 +1,53 @@
+package io.tbon.perf.tune.internal;
+
+import io.tbon.Broker;
+import io.tbon.Payload;
+import io.tbon.PayloadReader;
+import io.tbon.Request;
+import io.tbon.Service;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+
+/** Enters a fence at the moment that {@link SpreadFence} names, and tells how long this broker was in it. */
+final class FenceTimer implements Service {
+    static final String NAME = "tune";
+
+    private final Broker broker;
+    private CompletableFuture<Long> lastFenceNs = new CompletableFuture<>();
+
+    FenceTimer(Broker broker) {
+        this.broker = broker;
+    }
+
+    @Override
+    public void handle(Request request) {
+        switch (request.method()) {
+            case "clock" -> request.reply(Payload.of(broker.nanoTime()));
+            case "arm" -> {
+                arm(request.payload().reader());
+                request.reply(Payload.of(0));
+            }
+            case "time" ->
+                lastFenceNs.whenComplete((timeNs, failure) -> {
+                    if (failure == null) {
+                        request.reply(Payload.of(timeNs));
+                    } else {
+                        request.fail(String.valueOf(failure.getCause().getMessage()));
+                    }
+                });
+            default -> request.fail("no such method: " + request.topic());
+        }
+    }
+
+    /** The order holds the size of the values, and then the moment on each process's clock. */
+    private void arm(PayloadReader order) {
+        Payload values = Payload.wrap(new byte[order.getInt()]);
+        order.take(broker.overlay().process() * Long.BYTES);
+        long startNs = order.getLong();
+        CompletableFuture<Long> entered = new CompletableFuture<>();
+        lastFenceNs = entered.thenCompose(
+                enteredNs -> LocalFence.enter(broker, values).thenApply(done -> broker.nanoTime() - enteredNs));
+        broker.schedule(
+                Duration.ofNanos(Math.max(0, startNs - broker.nanoTime())), () -> entered.complete(broker.nanoTime()));
+    }
+}

@@ -1,0 +1,110 @@
+package io.tbon.perf.tune.internal;
+
+import io.tbon.Broker;
+import io.tbon.OverlayBuilder;
+import io.tbon.Payload;
+import io.tbon.Placement;
+import io.tbon.Reducer;
+import io.tbon.PayloadWriter;
+import io.tbon.bootstrap.Setup;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * A fence among brokers on many hosts. Round trips tell how each process's clock stands to the root's, which serves
+ * only to have all enter at one moment: each broker times its own wait, and the longest is the fence's time.
+ */
+public final class SpreadFence {
+    private static final int CLOCK_PROBES = 8;
+
+    private final Broker root;
+    private final int bytesPerBroker;
+    private final long[] clockOffsetsNs;
+
+    /** How long the tree takes to hear an order, with room to spare. */
+    private long noticeNs;
+
+    /** Gives each broker its {@link FenceTimer}. */
+    public static final class Installer implements Setup {
+        @Override
+        public void configure(OverlayBuilder overlay, List<String> arguments) {
+            overlay.service(FenceTimer.NAME, FenceTimer::new);
+        }
+    }
+
+    /** Waits for answers from every process, so it is not for the loop thread. */
+    public SpreadFence(Broker root, int bytesPerBroker) {
+        this.root = root;
+        this.bytesPerBroker = bytesPerBroker;
+        Placement placement = root.overlay().placement();
+        clockOffsetsNs = new long[placement.processes()];
+        for (int process = 1; process < clockOffsetsNs.length; process++) {
+            clockOffsetsNs[process] = clockOffsetNs(placement.brokers(process).toArray()[0]);
+        }
+        long startNs = root.nanoTime();
+        root.query(FenceTimer.NAME + ".clock", Payload.EMPTY, Reducer.maxLong()).join();
+        noticeNs = 2 * (root.nanoTime() - startNs);
+    }
+
+    /** Runs one fence, and waits for its time. One that a broker heard of too late is run again with more notice. */
+    public long timeNs() {
+        while (true) {
+            long startNs = root.nanoTime() + noticeNs;
+            PayloadWriter order = Payload.writer().putInt(bytesPerBroker);
+            for (long offsetNs : clockOffsetsNs) {
+                order.putLong(startNs + offsetNs);
+            }
+            maxOverAll("arm", order.build());
+            boolean wasInTime = root.nanoTime() - startNs < 0;
+            // Asking the others at once would put the question on the links while the values are still on them.
+            long rootNs = ask(0, "time");
+            pause(rootNs + noticeNs);
+            long fenceNs = maxOverAll("time", Payload.EMPTY);
+            if (wasInTime) {
+                return fenceNs;
+            }
+            noticeNs *= 2;
+        }
+    }
+
+    /** The shortest round trip is the likeliest to have taken as long each way. */
+    private long clockOffsetNs(int broker) {
+        long shortestNs = Long.MAX_VALUE;
+        long offsetNs = 0;
+        for (int probe = 0; probe < CLOCK_PROBES; probe++) {
+            long askedNs = root.nanoTime();
+            long theirsNs = ask(broker, "clock");
+            long roundTripNs = root.nanoTime() - askedNs;
+            if (roundTripNs < shortestNs) {
+                shortestNs = roundTripNs;
+                offsetNs = theirsNs - askedNs - roundTripNs / 2;
+            }
+        }
+        return offsetNs;
+    }
+
+    private long ask(int broker, String method) {
+        return root.request(broker, FenceTimer.NAME + "." + method, Payload.EMPTY, Broker.NO_DEADLINE)
+                .join()
+                .asLong();
+    }
+
+    private long maxOverAll(String method, Payload payload) {
+        return root.query(
+                        root.overlay().membership().all(),
+                        FenceTimer.NAME + "." + method,
+                        payload,
+                        Reducer.maxLong(),
+                        Broker.NO_DEADLINE)
+                .join()
+                .value()
+                .asLong();
+    }
+
+    private static void pause(long durationNs) {
+        new CompletableFuture<Boolean>()
+                .completeOnTimeout(true, durationNs, TimeUnit.NANOSECONDS)
+                .join();
+    }
+}

@@ -1,0 +1,111 @@
+package io.tbon.cli;
+
+import io.tbon.Topology;
+import io.tbon.bootstrap.Boot;
+import io.tbon.bootstrap.Hosts;
+import io.tbon.bootstrap.Instance;
+import io.tbon.bootstrap.InstanceBuilder;
+import io.tbon.bootstrap.Layout;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+
+/** What {@code logp}, {@code tune} and {@code replay} share: their input files, and the trees that they measure. */
+final class LabTree {
+    /** Reads a file in one of the library's formats. */
+    interface Reader<T> {
+        T read(Path file) throws IOException;
+    }
+
+    private LabTree() {}
+
+    static <T> T read(Path file, Reader<T> reader) {
+        try {
+            return reader.read(file);
+        } catch (IOException e) {
+            String cause = Failures.describe(e);
+            throw new IllegalArgumentException(
+                    "cannot read " + (cause.contains(file.toString()) ? cause : file + ": " + cause), e);
+        }
+    }
+
+    /** Whether the options or an allocation name hosts, by the rule that an instance follows. */
+    static boolean hasHosts(Arguments arguments) {
+        if (arguments.has("hosts") || arguments.has("hostfile")) {
+            return true;
+        }
+        if (arguments.has("boot")) {
+            return arguments.choice("boot", Boot.values()) != Boot.LOCAL;
+        }
+        return arguments.integer("processes", 1, 1) == 1
+                && Hosts.allocation(System.getenv()).isPresent();
+    }
+
+    /** Whether the options fix the number of brokers. */
+    static boolean hasSize(Arguments arguments) {
+        return arguments.has("size") || arguments.has("brokers-per-host") || hasTopologyFile(arguments);
+    }
+
+    /** The shape that the options describe, for a tree that is simulated and so needs no instance. */
+    static Topology topology(Arguments arguments, int defaultSize) {
+        int size = arguments.integer("size", 1, defaultSize);
+        if (!arguments.has("topology")) {
+            return Topology.kary(size, arguments.integer("fanout", 0, 8));
+        }
+        String shape = arguments.raw("topology");
+        String detail = shape.substring(shape.indexOf(':') + 1);
+        if (!hasTopologyFile(arguments)) {
+            return shape.equals("binomial")
+                    ? Topology.binomial(size)
+                    : Topology.kary(size, Values.integer("the fanout in --topology", detail, 0));
+        }
+        Topology tree = read(RawText.path(detail), Topology::read);
+        if (arguments.has("size") && size != tree.size()) {
+            throw new IllegalArgumentException("--size is " + size + ", but the topology has " + tree.size());
+        }
+        return tree;
+    }
+
+    /** Refuses options that would be ignored. */
+    static void refuse(Arguments arguments, List<String> options, String reason) {
+        for (String option : options) {
+            if (arguments.has(option)) {
+                throw new IllegalArgumentException("--" + option + " " + reason);
+            }
+        }
+    }
+
+    /** Starts an instance for work that blocks, and ends both at a signal. Returns the exit code. */
+    static int use(InstanceBuilder tree, TimingReport timing, Signals signals, Consumer<Instance> work)
+            throws IOException {
+        return OwnInstance.run(tree.controlSocket(false), timing, signals, instance -> {
+            CompletableFuture<Void> done = CompletableFuture.runAsync(() -> work.accept(instance));
+            CompletableFuture.anyOf(done, signals.ending()).join();
+            return signals.exitCodeOr(0);
+        });
+    }
+
+    static Map<String, Object> fields(Layout layout) {
+        Map<String, Object> fields = new LinkedHashMap<>();
+        fields.put("size", layout.size());
+        fields.put("processes", layout.processes());
+        fields.put("hosts", layout.hosts());
+        fields.put("transport", layout.transport().name().toLowerCase(Locale.ROOT));
+        return fields;
+    }
+
+    /** The fields as {@code name=value} words. */
+    static String words(Map<String, Object> fields) {
+        return String.join(
+                " ", fields.entrySet().stream().map(Map.Entry::toString).toList());
+    }
+
+    private static boolean hasTopologyFile(Arguments arguments) {
+        return arguments.has("topology") && arguments.raw("topology").startsWith("file:");
+    }
+}
