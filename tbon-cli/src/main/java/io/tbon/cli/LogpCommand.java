@@ -82,8 +82,10 @@ final class LogpCommand implements Subcommand {
                     row.gapSeconds() * 1e6));
         }
         table.append(String.format(Locale.ROOT, "L = %.3f us, %s\n", network.latencyNs() / 1e3, network.name()));
-        Console.print(table + "layout: processes=%d hosts=%d transport=udp mode=live\n"
-                .formatted(instance.layout().processes(), instance.layout().hosts()));
+        Console.print(table
+                + "layout: processes=%d hosts=%d transport=udp mode=live\n"
+                        .formatted(
+                                instance.layout().processes(), instance.layout().hosts()));
         network.warnings().forEach(warning -> Console.complain("warning: " + warning));
     }
 }

@@ -52,7 +52,8 @@ final class ReplayCommand implements Subcommand {
                 tree.setup(Replay.SETUP),
                 new TimingReport(arguments),
                 Signals.install(),
-                instance -> print(arguments, "live", LabTree.fields(instance.layout()), replay.live(instance.overlay())));
+                instance ->
+                        print(arguments, "live", LabTree.fields(instance.layout()), replay.live(instance.overlay())));
     }
 
     private static void simulate(Arguments arguments, Replay replay, Topology shape) {
@@ -82,7 +83,8 @@ final class ReplayCommand implements Subcommand {
         }
         int width = jobs.stream().mapToInt(job -> job.name().length()).reduce("JOB".length(), Math::max);
         String name = "%-" + width + "s";
-        StringBuilder table = new StringBuilder((name + " %14s %14s %14s\n").formatted("JOB", "START", "END", "ELAPSED"));
+        StringBuilder table =
+                new StringBuilder((name + " %14s %14s %14s\n").formatted("JOB", "START", "END", "ELAPSED"));
         for (JobTime job : jobs) {
             table.append(String.format(
                     Locale.ROOT,

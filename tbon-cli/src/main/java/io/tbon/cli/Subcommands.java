@@ -4,8 +4,19 @@ import java.util.List;
 
 /** The table of commands. A command's class, and so its libraries, load only when it is the one asked for. */
 final class Subcommands {
-    static final List<String> NAMES =
-            List.of("run", "start", "status", "ping", "cancel", "shutdown", "sweep", "logp", "tune", "replay", "mpiexec", "train");
+    static final List<String> NAMES = List.of(
+            "run",
+            "start",
+            "status",
+            "ping",
+            "cancel",
+            "shutdown",
+            "sweep",
+            "logp",
+            "tune",
+            "replay",
+            "mpiexec",
+            "train");
 
     private Subcommands() {}
 

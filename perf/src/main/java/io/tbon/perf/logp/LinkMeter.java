@@ -53,7 +53,7 @@ public final class LinkMeter {
                         .thenComparing(Comparator.naturalOrder()))
                 .orElseThrow(() -> new IllegalArgumentException("a link needs two processes, and this tree has one"));
         int near = tree.topology().parent(far);
-        Sampler link = new Sampler(tree.brokers().get(0), near, far, precision);
+        Sampler link = Sampler.of(tree.brokers().get(0), near, far, precision);
         return Measurement.run(hostOf(tree, near) + " to " + hostOf(tree, far), link, maxBytes, precision);
     }
 

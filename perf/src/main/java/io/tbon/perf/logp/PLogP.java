@@ -67,7 +67,8 @@ public final class PLogP implements LinkModel {
 
     /** A sentence for each of os and or that exceeds g somewhere, which the model says cannot happen. */
     public List<String> warnings() {
-        return Stream.of(excess("os", row -> row.send().mean()), excess("or", row -> row.receive().mean()))
+        return Stream.of(excess("os", row -> row.send().mean()), excess("or", row -> row.receive()
+                        .mean()))
                 .filter(warning -> !warning.isEmpty())
                 .toList();
     }

@@ -92,8 +92,8 @@ public final class Tuner {
     /** The median fence of a running tree that was started with {@link #SETUP}, over whatever network it spans. */
     public Duration measure(Overlay tree) {
         if (tree.topology().size() != size) {
-            throw new IllegalArgumentException(
-                    "the prediction is for " + size + " brokers, but the tree has " + tree.topology().size());
+            throw new IllegalArgumentException("the prediction is for " + size + " brokers, but the tree has "
+                    + tree.topology().size());
         }
         SpreadFence fence = new SpreadFence(tree.broker(0), values.length());
         return median(fence::timeNs);

@@ -93,7 +93,8 @@ class ReplayTest {
 
     @Test
     void aLargeMessageWaitsForItsReceiveAndThenFillsTheLink() throws IOException {
-        assertThat(seconds(simulate("0 send 1 0 1e8;1 sleep 1;1 recv 0 0 1e8", 2).get(0)))
+        assertThat(seconds(
+                        simulate("0 send 1 0 1e8;1 sleep 1;1 recv 0 0 1e8", 2).get(0)))
                 .isCloseTo(1.1, withinPercentage(0.1));
     }
 
@@ -108,22 +109,32 @@ class ReplayTest {
     void jobsShareAProcessorWhileTheyOverlap() throws IOException {
         write("work", "0 compute 1e10");
 
-        List<JobTime> jobs = simulate("late work 1 1001 0;early work 1 1000 0;apart work 1 1000 1;last work 1 5000 0", 2);
+        List<JobTime> jobs =
+                simulate("late work 1 1001 0;early work 1 1000 0;apart work 1 1000 1;last work 1 5000 0", 2);
 
-        assertThat(jobs).extracting(job -> job.end().toMillis()).containsExactly(1020_000L, 1019_000L, 1010_000L, 5010_000L);
+        assertThat(jobs)
+                .extracting(job -> job.end().toMillis())
+                .containsExactly(1020_000L, 1019_000L, 1010_000L, 5010_000L);
     }
 
     @Test
-    void twoJobsOnTheSameBrokersTakeTwiceAsLongAndEveryRunIsTheSame() throws IOException {
+    void twoJobsOnTheSameBrokersTakeTwiceAsLong() throws IOException {
         write("big", "0 compute 1e9;" + everyRank(2, "alltoall 134217728 134217728 26 26", "barrier"));
-        String two = "a big 2 0 0,1;b big 2 0 0,1";
 
         double alone = seconds(simulate("a big 2 0 0,1", 2).get(0));
-        List<JobTime> together = simulate(two, 2);
+        List<JobTime> together = simulate("a big 2 0 0,1;b big 2 0 0,1", 2);
 
         assertThat(alone).isCloseTo(1 + Math.pow(2, 31) / 1e9, withinPercentage(3));
-        assertThat(together).hasSize(2).allSatisfy(job -> assertThat(seconds(job) / alone).isCloseTo(2, withinPercentage(2)));
-        assertThat(simulate(two, 2)).isEqualTo(together);
+        assertThat(together).hasSize(2).allSatisfy(job -> assertThat(seconds(job) / alone)
+                .isCloseTo(2, withinPercentage(2)));
+    }
+
+    @Test
+    void everySimulatedRunIsTheSame() throws IOException {
+        write("all", everyAction(4));
+        String jobs = "a all 4 0 0,1,2,3;b all 4 0 3,3,1,0;c all 4 0.001 2,1,0,4";
+
+        assertThat(simulate(jobs, 5)).hasSize(3).isEqualTo(simulate(jobs, 5));
     }
 
     @Test

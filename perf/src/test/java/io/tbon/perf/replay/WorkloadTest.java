@@ -91,7 +91,8 @@ class WorkloadTest {
 
     @Test
     void smallSendsDoNotWaitForTheirReceives() throws IOException {
-        assertThat(read("0 send 1 0 65535;1 send 0 0 65535;0 recv 1 0 0;1 recv 0 0 0").brokers())
+        assertThat(read("0 send 1 0 65535;1 send 0 0 65535;0 recv 1 0 0;1 recv 0 0 0")
+                        .brokers())
                 .isEqualTo(2);
     }
 
@@ -102,7 +103,9 @@ class WorkloadTest {
         write("all", "0 compute 3;1 compute 4;2 compute 5");
 
         assertThat(actions(read("a trace;b"), 1)).extracting(Action::amount).containsExactly(2.0);
-        assertThat(actions(read("a trace;all;all"), 1)).extracting(Action::amount).containsExactly(4.0);
+        assertThat(actions(read("a trace;all;all"), 1))
+                .extracting(Action::amount)
+                .containsExactly(4.0);
         assertThat(read("all").brokers()).isEqualTo(3);
         assertThatIllegalArgumentException().isThrownBy(() -> read("b;a trace")).withMessageContaining("rank order");
         assertThatIllegalArgumentException()

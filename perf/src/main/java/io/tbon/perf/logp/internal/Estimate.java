@@ -5,16 +5,20 @@ import org.apache.commons.math3.distribution.TDistribution;
 import org.apache.commons.math3.stat.descriptive.DescriptiveStatistics;
 
 /** A mean, the least sample, and the half-width of the mean's 95% confidence interval. */
-public record Estimate(double mean, double min, double confidence) {
+record Estimate(double mean, double min, double confidence) {
 
-    /** Leaves out samples past Tukey's outer fence, in which the collector or the scheduler had a part. */
+    /**
+     * Leaves out the samples in which the collector or the scheduler had a part. Those only ever add time, and on a busy
+     * host they are the majority, so the spread is judged by the quickest quarter.
+     */
     static Estimate of(double... samples) {
         DescriptiveStatistics all = new DescriptiveStatistics(samples);
-        double upperQuartile = all.getPercentile(75);
-        double fence = upperQuartile + 3 * (upperQuartile - all.getPercentile(25));
+        double quartile = all.getPercentile(25);
+        double fence = quartile + 4 * (quartile - all.getMin());
         DescriptiveStatistics kept = new DescriptiveStatistics(
                 Arrays.stream(samples).filter(sample -> sample <= fence).toArray());
         double t = new TDistribution(null, kept.getN() - 1.0).inverseCumulativeProbability(0.975);
-        return new Estimate(kept.getMean(), kept.getMin(), t * kept.getStandardDeviation() / Math.sqrt((double) kept.getN()));
+        return new Estimate(
+                kept.getMean(), kept.getMin(), t * kept.getStandardDeviation() / Math.sqrt((double) kept.getN()));
     }
 }

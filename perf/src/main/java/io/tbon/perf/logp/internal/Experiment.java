@@ -1,7 +1,7 @@
 package io.tbon.perf.logp.internal;
 
 /** What a {@link Probe} can time. Each sample is in nanoseconds. */
-public enum Experiment {
+enum Experiment {
     /** From sending the bytes until an empty answer is back. */
     ROUND_TRIP,
 

@@ -24,14 +24,15 @@ public final class Measurement {
 
     private final Sampler link;
     private final double precision;
-    private final Estimate emptyRoundTrip;
-    private final double emptyGap;
     private final NavigableMap<Integer, Row> rows = new TreeMap<>();
+    private final double emptyGap;
+
+    /** RTT(0): the least of the means so far, which is the least disturbed. */
+    private double emptyRoundTrip = Double.MAX_VALUE;
 
     private Measurement(Sampler link, double precision) {
         this.link = link;
         this.precision = precision;
-        emptyRoundTrip = link.estimate(Experiment.ROUND_TRIP, 0, 0);
         emptyGap = saturate();
     }
 
@@ -42,14 +43,14 @@ public final class Measurement {
         for (long bytes = 1; bytes < 2L * maxBytes; bytes *= 2) {
             measurement.addWithMidpoint((int) Math.min(bytes, maxBytes));
         }
-        double latency = Math.max(0, measurement.emptyRoundTrip.mean() / 2 - measurement.emptyGap);
+        double latency = Math.max(0, measurement.emptyRoundTrip / 2 - measurement.emptyGap);
         return new PLogP(name, latency, List.copyOf(measurement.rows.values()));
     }
 
     /** Until it is compiled, the cipher alone is a hundred times slower. */
     private static void warmUp(Sampler link) {
-        long startNs = System.nanoTime();
-        for (int i = 0; i < WARM_UP_ROUNDS && System.nanoTime() - startNs < WARM_UP_TIME.toNanos(); i++) {
+        long startNs = link.nowNs();
+        for (int i = 0; i < WARM_UP_ROUNDS && link.nowNs() - startNs < WARM_UP_TIME.toNanos(); i++) {
             link.take(Experiment.TRAIN, NOISY_TRAIN, 0, 1);
             link.take(Experiment.ROUND_TRIP, WARM_UP_BYTES, 0, 2);
             link.take(Experiment.ROUND_TRIP, 0, 0, 50);
@@ -61,11 +62,11 @@ public final class Measurement {
         double previous = 0;
         for (int messages = SHORTEST_TRAIN; ; messages *= 2) {
             double total = link.estimate(Experiment.TRAIN, messages, 0).mean();
-            double gap = above(total, 0) / (messages - 1);
+            double gap = (total - sampleEmptyRoundTrip()) / (messages - 1);
             double tolerance = messages < NOISY_TRAIN ? 0.01 : 0.08;
-            boolean isSteady = Math.abs(gap - previous) < tolerance * gap && emptyRoundTrip.mean() < tolerance * total;
+            boolean isSteady = Math.abs(gap - previous) < tolerance * gap && emptyRoundTrip < tolerance * total;
             if (isSteady || messages >= LONGEST_TRAIN) {
-                return Math.max(LEAST_SECONDS, gap);
+                return Math.max(LEAST_SECONDS, gap > 0 ? gap : (total - emptyRoundTrip) / (messages - 1));
             }
             previous = gap;
         }
@@ -76,16 +77,18 @@ public final class Measurement {
         double expected = new PLogP("", 0, List.copyOf(rows.values())).gapNs(bytes) / 1e9;
         double gap = add(bytes).gapSeconds();
         // A small g is a difference of two round trips, and their noise is no bend.
-        double bend = BEND * precision * Math.max(gap, emptyRoundTrip.mean());
+        double bend = BEND * precision * Math.max(gap, emptyRoundTrip);
         if (Math.abs(gap - expected) > bend && bytes - last > 1) {
             add(last + (bytes - last) / 2);
         }
     }
 
     private Row add(int bytes) {
+        double empty = sampleEmptyRoundTrip();
         double roundTrip = bytes == 0
-                ? emptyRoundTrip.mean()
+                ? empty
                 : link.estimate(Experiment.ROUND_TRIP, bytes, 0).mean();
+        double extra = roundTrip - (roundTrip >= empty ? empty : emptyRoundTrip);
         double wait = 1.2 * roundTrip;
         double idle = link.estimate(Experiment.IDLE, 0, wait).mean();
         Row row = new Row(
@@ -93,15 +96,16 @@ public final class Measurement {
                 bytes,
                 overhead(link.estimate(Experiment.SEND, bytes, wait), idle),
                 overhead(link.estimate(Experiment.RECEIVE, bytes, wait), idle),
-                Math.max(LEAST_SECONDS, above(roundTrip, emptyGap)));
+                emptyGap + Math.max(0, extra));
         rows.put(bytes, row);
         return row;
     }
 
-    /** The time beyond an empty round trip, plus a gap. Where noise makes that negative, the least trip is used. */
-    private double above(double seconds, double gap) {
-        double usual = seconds - emptyRoundTrip.mean() + gap;
-        return usual > 0 ? usual : seconds - emptyRoundTrip.min() + gap;
+    /** It drifts by more than a small message costs, so it is sampled afresh beside whatever it is taken from. */
+    private double sampleEmptyRoundTrip() {
+        double mean = link.estimate(Experiment.ROUND_TRIP, 0, 0).mean();
+        emptyRoundTrip = Math.min(emptyRoundTrip, mean);
+        return mean;
     }
 
     private static Overhead overhead(Estimate busy, double idle) {

@@ -21,7 +21,8 @@ import org.jspecify.annotations.Nullable;
  * that no hand-over between threads is in them.
  */
 public final class Probe implements Service {
-    static final String NAME = "logp";
+    private static final String NAME = "logp";
+    static final String SAMPLE_TOPIC = NAME + ".sample";
 
     /** Keeps an answer from arriving before a timer that fires late. */
     private static final long TIMER_SLACK_NS = 1_000_000;
@@ -127,7 +128,10 @@ public final class Probe implements Service {
     }
 
     private CompletableFuture<Long> receive(Order order) {
-        Payload wish = Payload.writer().putInt(order.amount()).putLong(order.waitNs() + TIMER_SLACK_NS).build();
+        Payload wish = Payload.writer()
+                .putInt(order.amount())
+                .putLong(order.waitNs() + TIMER_SLACK_NS)
+                .build();
         CompletableFuture<Payload> answer = ask(order.peer(), "fetch", wish);
         return pause(order.waitNs()).thenCompose(asked -> busyNs(() -> answer));
     }

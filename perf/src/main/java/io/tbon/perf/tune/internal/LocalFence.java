@@ -13,15 +13,16 @@ public final class LocalFence {
     /** Has every broker enter at once, and completes with the time until the last is out. */
     public static CompletableFuture<Long> timeNs(Overlay tree, Payload values) {
         Broker root = tree.broker(0);
-        return CompletableFuture.completedFuture(null).thenComposeAsync(
-                unused -> {
-                    long startNs = root.nanoTime();
-                    return CompletableFuture.allOf(tree.brokers().stream()
-                                    .map(broker -> enter(broker, values))
-                                    .toArray(CompletableFuture<?>[]::new))
-                            .thenApply(done -> root.nanoTime() - startNs);
-                },
-                root);
+        return CompletableFuture.completedFuture(null)
+                .thenComposeAsync(
+                        unused -> {
+                            long startNs = root.nanoTime();
+                            return CompletableFuture.allOf(tree.brokers().stream()
+                                            .map(broker -> enter(broker, values))
+                                            .toArray(CompletableFuture<?>[]::new))
+                                    .thenApply(done -> root.nanoTime() - startNs);
+                        },
+                        root);
     }
 
     /** One broker's part. The group stays open, for the next fence. */

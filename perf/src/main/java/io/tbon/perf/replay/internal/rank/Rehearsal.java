@@ -30,8 +30,10 @@ public final class Rehearsal implements Host {
         Rehearsal rehearsal = new Rehearsal(traces);
         List<Integer> stuck = rehearsal.play();
         if (!stuck.isEmpty()) {
-            String waits = stuck.stream().limit(RANKS_NAMED).map(rehearsal::describe).collect(Collectors.joining("; "));
-            String more = stuck.size() > RANKS_NAMED ? "; and " + (stuck.size() - RANKS_NAMED) + " more ranks wait" : "";
+            String waits =
+                    stuck.stream().limit(RANKS_NAMED).map(rehearsal::describe).collect(Collectors.joining("; "));
+            String more =
+                    stuck.size() > RANKS_NAMED ? "; and " + (stuck.size() - RANKS_NAMED) + " more ranks wait" : "";
             throw new IllegalArgumentException(job + " would deadlock: " + waits + more);
         }
         checkCollectives(traces);
@@ -59,7 +61,8 @@ public final class Rehearsal implements Host {
         String need = action.verb().isCollective()
                 ? ""
                 : (blocker.isSend ? " to receive tag " : " to send tag ") + blocker.envelope.tag();
-        return "rank " + rank + " waits for rank " + peer + need + " in " + action.verb().word() + " ("
+        return "rank " + rank + " waits for rank " + peer + need + " in "
+                + action.verb().word() + " ("
                 + traces.get(rank).placeOf(action) + ")"
                 + (ranks.get(peer).isFinished() ? ", but rank " + peer + " has ended" : "");
     }
@@ -102,7 +105,9 @@ public final class Rehearsal implements Host {
     }
 
     private static List<Action> collectivesOf(Trace trace) {
-        return trace.actions().stream().filter(each -> each.verb().isCollective()).toList();
+        return trace.actions().stream()
+                .filter(each -> each.verb().isCollective())
+                .toList();
     }
 
     private static String call(List<Action> collectives, int index) {

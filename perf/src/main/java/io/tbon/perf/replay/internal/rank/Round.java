@@ -30,7 +30,8 @@ record Round(int to, long bytes, int from) {
             case BARRIER, ALLREDUCE ->
                 index < levels
                         ? towardRoot(action, rank, ranks, index)
-                        : towardRoot(action, rank, ranks, 2 * levels - 1 - index).reversed();
+                        : towardRoot(action, rank, ranks, 2 * levels - 1 - index)
+                                .reversed();
             case SCAN, EXSCAN -> doubling(action, rank, ranks, 1 << index);
             case GATHER, GATHERV ->
                 rank == root ? new Round(NOBODY, 0, ahead) : new Round(root, action.bytes(), NOBODY);

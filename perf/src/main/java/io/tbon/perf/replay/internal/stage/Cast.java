@@ -28,7 +28,11 @@ record Cast(long job, double flopsPerSecond, Payload hosts) {
     }
 
     Payload encode() {
-        return Payload.writer().putLong(job).putDouble(flopsPerSecond).append(hosts).build();
+        return Payload.writer()
+                .putLong(job)
+                .putDouble(flopsPerSecond)
+                .append(hosts)
+                .build();
     }
 
     int ranks() {

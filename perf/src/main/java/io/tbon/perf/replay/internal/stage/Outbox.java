@@ -47,7 +47,8 @@ final class Outbox {
         while (unanswered < window && !queue.isEmpty()) {
             Item item = queue.remove();
             unanswered++;
-            CompletableFuture<Payload> answer = broker.request(item.target(), TOPIC, item.payload(), Broker.NO_DEADLINE);
+            CompletableFuture<Payload> answer =
+                    broker.request(item.target(), TOPIC, item.payload(), Broker.NO_DEADLINE);
             if (item.copies() > 1) {
                 queue.add(new Item(item.target(), item.payload(), item.copies() - 1, item.onLastSent()));
             } else {

@@ -48,6 +48,8 @@ record Part(long job, int rank, List<Action> actions) {
 
     private static List<Long> longs(PayloadReader fields) {
         int count = fields.getInt();
-        return count == 0 ? List.of() : Stream.generate(fields::getLong).limit(count).toList();
+        return count == 0
+                ? List.of()
+                : Stream.generate(fields::getLong).limit(count).toList();
     }
 }

@@ -47,7 +47,8 @@ public final class SimulatedStage {
             stations[broker].open(cast);
         }
         for (int rank = 0; rank < cast.ranks(); rank++) {
-            stations[cast.brokerOf(rank)].add(new Part(cast.job(), rank, job.traces().get(rank).actions()));
+            stations[cast.brokerOf(rank)].add(
+                    new Part(cast.job(), rank, job.traces().get(rank).actions()));
         }
         List<CompletableFuture<?>> ended = new ArrayList<>();
         for (int broker : brokers) {

@@ -58,8 +58,7 @@ public final class JobReader {
             throw new IllegalArgumentException(
                     e.getMessage() + " (a job is NAME TRACELIST RANKS START_SECONDS HOST,HOST,...)", e);
         }
-        List<Trace> traces =
-                traces(Source.resolve(traceList, List.of(workload.directory())));
+        List<Trace> traces = traces(Source.resolve(traceList, List.of(workload.directory())));
         if (traces.size() != ranks) {
             throw new IllegalArgumentException(
                     "the job has " + ranks + " ranks, but " + traceList + " has " + traces.size());

@@ -48,12 +48,12 @@ final class TraceReader {
         }
         TraceReader reader = new TraceReader(files);
         for (Path file : new LinkedHashSet<>(files)) {
- reader.parse(new Source(file));
-}
+            reader.parse(new Source(file));
+        }
         for (int rank = 0; rank < files.size(); rank++) {
             if (!reader.parsers.containsKey(rank)) {
-                throw new IllegalArgumentException(list.file() + ": the trace for rank " + rank + ", "
-                        + files.get(rank) + ", has no line of that rank; a list is in rank order");
+                throw new IllegalArgumentException(list.file() + ": the trace for rank " + rank + ", " + files.get(rank)
+                        + ", has no line of that rank; a list is in rank order");
             }
         }
         return reader.traces();
