@@ -41,5 +41,20 @@
       <artifactId>HdrHistogram</artifactId>
       <version>2.2.2</version>
     </dependency>
+    <dependency>
+      <groupId>io.tbon</groupId>
+      <artifactId>testkit</artifactId>
+    </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <argLine>${test.jvm.options} -Xmx256m</argLine>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -52,7 +52,9 @@ public final class BrokerSet implements Iterable<Integer> {
             int dash = part.indexOf('-');
             try {
                 int first = Integer.parseInt((dash < 0 ? part : part.substring(0, dash)).strip());
-                int last = dash < 0 ? first : Integer.parseInt(part.substring(dash + 1).strip());
+                int last = dash < 0
+                        ? first
+                        : Integer.parseInt(part.substring(dash + 1).strip());
                 if (last < first) {
                     throw new IllegalArgumentException("the broker range '" + part + "' runs backwards");
                 }

@@ -146,7 +146,8 @@ public final class OverlayBuilder {
             throw new IllegalArgumentException("a service needs a name without a dot, not '" + name + "'");
         }
         for (ServiceFactory other : services) {
-            if (other.name().equals(name) && !other.brokers().intersection(brokers).isEmpty()) {
+            if (other.name().equals(name)
+                    && !other.brokers().intersection(brokers).isEmpty()) {
                 throw new IllegalArgumentException("there already is a service named '" + name + "'");
             }
         }
@@ -170,7 +171,8 @@ public final class OverlayBuilder {
     public Overlay start() {
         Settings settings = settings();
         if (settings.placement().processes() > 1) {
-            throw new IllegalStateException("a tree in several processes needs open() at the root, and join() elsewhere");
+            throw new IllegalStateException(
+                    "a tree in several processes needs open() at the root, and join() elsewhere");
         }
         return LiveOverlay.start(settings, liveSettings(), null);
     }

@@ -82,7 +82,8 @@ public final class Topology {
     public static Topology ofParents(int... parents) {
         int[] checked = rootedArray(parents.length);
         if (parents[0] != NONE) {
-            throw new IllegalArgumentException("a cycle or a second root: broker 0 is the root, but is given the parent " + parents[0]);
+            throw new IllegalArgumentException(
+                    "a cycle or a second root: broker 0 is the root, but is given the parent " + parents[0]);
         }
         for (int broker = 1; broker < parents.length; broker++) {
             if (parents[broker] == NONE) {

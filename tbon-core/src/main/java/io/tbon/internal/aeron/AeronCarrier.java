@@ -78,7 +78,8 @@ public final class AeronCarrier implements Carrier, AutoCloseable {
         if (sockets != null) {
             tendOutlets(sockets);
         }
-        int work = driver.sharedAgentInvoker().invoke() + client.conductorAgentInvoker().invoke();
+        int work = driver.sharedAgentInvoker().invoke()
+                + client.conductorAgentInvoker().invoke();
         for (int i = 0; i < subscriptions.size(); i++) {
             work += subscriptions.get(i).poll(handler, FRAGMENTS_A_POLL);
         }
@@ -118,7 +119,8 @@ public final class AeronCarrier implements Carrier, AutoCloseable {
         driver = null;
     }
 
-    private void start(boolean ipc, @Nullable UdpSettings udp, Traffic traffic) throws IOException, GeneralSecurityException {
+    private void start(boolean ipc, @Nullable UdpSettings udp, Traffic traffic)
+            throws IOException, GeneralSecurityException {
         long termBytes = Driver.IPC_TERM_LENGTH + (udp == null ? 0 : 2L * udp.neighbours() * udp.termLength());
         DriverDirectory directory = own(new DriverDirectory(Driver.FIXED_BYTES + 3 * termBytes));
         MediaDriver.Context context = Driver.context(directory.driverPath(), this::onError);
@@ -147,8 +149,8 @@ public final class AeronCarrier implements Carrier, AutoCloseable {
 
     private Outlet publish(String channel, @Nullable InetSocketAddress peer, boolean probes) {
         try {
-            AeronOutlet outlet =
-                    new AeronOutlet(Objects.requireNonNull(client).addExclusivePublication(channel, STREAM), peer, probes);
+            AeronOutlet outlet = new AeronOutlet(
+                    Objects.requireNonNull(client).addExclusivePublication(channel, STREAM), peer, probes);
             outlets.add(outlet);
             return outlet;
         } catch (AeronException e) {
@@ -166,7 +168,8 @@ public final class AeronCarrier implements Carrier, AutoCloseable {
             if (outlet.isClosed()) {
                 outlets.remove(i);
             } else {
-                outlet.unreachable |= !udp.unreachable().isEmpty() && udp.unreachable().contains(outlet.peer);
+                outlet.unreachable |=
+                        !udp.unreachable().isEmpty() && udp.unreachable().contains(outlet.peer);
                 nanosUntilProbe = Math.min(nanosUntilProbe, outlet.probe(nowNs));
             }
         }

@@ -37,7 +37,8 @@ final class DriverDirectory implements AutoCloseable {
         }
         path = parent.toPath().resolve(ours + Long.toHexString(System.nanoTime()) + "-" + hashCode());
         if (FileSystems.getDefault().supportedFileAttributeViews().contains("posix")) {
-            Files.createDirectory(path, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+            Files.createDirectory(
+                    path, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
         } else {
             Files.createDirectory(path);
         }
@@ -76,7 +77,9 @@ final class DriverDirectory implements AutoCloseable {
     private static boolean isAbandoned(Path directory) {
         try {
             // Another user's directory could lead anywhere through a link.
-            if (!Files.getOwner(directory, LinkOption.NOFOLLOW_LINKS).getName().equals(System.getProperty("user.name"))) {
+            if (!Files.getOwner(directory, LinkOption.NOFOLLOW_LINKS)
+                    .getName()
+                    .equals(System.getProperty("user.name"))) {
                 return false;
             }
             if (!Files.exists(directory.resolve(LOCK))) {

@@ -113,6 +113,9 @@ final class Seal {
 
     private static byte[] bytesOf(InetSocketAddress socket) {
         byte[] host = socket.getAddress().getAddress();
-        return ByteBuffer.allocate(host.length + Short.BYTES).put(host).putShort((short) socket.getPort()).array();
+        return ByteBuffer.allocate(host.length + Short.BYTES)
+                .put(host)
+                .putShort((short) socket.getPort())
+                .array();
     }
 }

@@ -104,7 +104,10 @@ final class Sockets implements PortManager {
     }
 
     private @Nullable InetSocketAddress receive(
-            DatagramChannel channel, ByteBuffer datagram, @Nullable InetSocketAddress local, @Nullable InetSocketAddress peer) {
+            DatagramChannel channel,
+            ByteBuffer datagram,
+            @Nullable InetSocketAddress local,
+            @Nullable InetSocketAddress peer) {
         try {
             InetSocketAddress sender = (InetSocketAddress) channel.receive(datagram.clear());
             if (sender == null || seal.open(datagram, Objects.requireNonNull(local))) {

@@ -42,7 +42,8 @@ final class Farewell {
     void begin(Outcome outcome, int[] children, long allowedNs) {
         for (int child : children) {
             awaited.add(child);
-            node.router.toProcess(child, Frame.of(Kind.BYE, allowedNs - allowedNs / 10).with(outcome));
+            node.router.toProcess(
+                    child, Frame.of(Kind.BYE, allowedNs - allowedNs / 10).with(outcome));
         }
         for (int i = node.brokers.size() - 1; i >= 0 && stoppedBrokers < node.brokers.size(); i--) {
             node.brokers.get(i).services.stop(this::onServicesStopped);

@@ -48,7 +48,8 @@ public record Frame(
     }
 
     Frame with(Outcome outcome) {
-        return new Frame(kind, outcome.status(), epoch, from, to, origin, target, id, number, name, head, outcome.body());
+        return new Frame(
+                kind, outcome.status(), epoch, from, to, origin, target, id, number, name, head, outcome.body());
     }
 
     Outcome outcome() {
@@ -60,7 +61,9 @@ public record Frame(
         return switch (kind) {
             case REQUEST, STREAM, PUBLISH, RELEASE, QUERY, QUERY_RELEASE ->
                 // A broker's events keep their order over all topics, so all that it asks of the root is one flow.
-                ((long) origin << 32) + 31L * target + (target == 0 && kind.scope() == Kind.Scope.ROUTED ? 0 : name.hashCode());
+                ((long) origin << 32)
+                        + 31L * target
+                        + (target == 0 && kind.scope() == Kind.Scope.ROUTED ? 0 : name.hashCode());
             case CONTRIBUTION, RESULT, RECALL, RECALLED -> name.hashCode();
             case REPLY, ITEM, CREDIT, PARTIAL -> ~id;
             default -> Long.MIN_VALUE + kind.scope().ordinal();

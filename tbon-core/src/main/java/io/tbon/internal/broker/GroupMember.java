@@ -41,7 +41,8 @@ final class GroupMember implements Group {
 
     @Override
     public CompletableFuture<Void> barrier() {
-        return submit("barrier", BuiltInReducer.DISCARD, Frame.ANY, Payload.EMPTY).thenAccept(nothing -> {});
+        return submit("barrier", BuiltInReducer.DISCARD, Frame.ANY, Payload.EMPTY)
+                .thenAccept(nothing -> {});
     }
 
     @Override

@@ -60,7 +60,12 @@ final class Groups {
 
     /** What all members must agree on. */
     static Payload head(String operation, String reducer, int target, Payload encodedMembers) {
-        return Payload.writer().putString(operation).putString(reducer).putInt(target).append(encodedMembers).build();
+        return Payload.writer()
+                .putString(operation)
+                .putString(reducer)
+                .putInt(target)
+                .append(encodedMembers)
+                .build();
     }
 
     /** Any thread may call this. */
@@ -121,7 +126,8 @@ final class Groups {
         Decision decided = decisions.get(recall.name());
         Frame result = decided != null ? decided.result : endings.get(recall.name());
         if (result != null && result.id() == recall.id()) {
-            Frame answer = Frame.of(Kind.RECALLED, result.id(), 0, result.name()).between(recall.to(), recall.origin());
+            Frame answer =
+                    Frame.of(Kind.RECALLED, result.id(), 0, result.name()).between(recall.to(), recall.origin());
             node.router.route(answer.with(forSubtree(recall.origin(), result).outcome()));
         }
     }
@@ -135,7 +141,9 @@ final class Groups {
 
     void onLoss() {
         rounds.clear();
-        decisions.values().removeIf(decided -> !decided.members.intersection(node.members.lost()).isEmpty());
+        decisions.values().removeIf(decided -> !decided.members
+                .intersection(node.members.lost())
+                .isEmpty());
         for (GroupMember member : snapshot()) {
             member.onLoss();
         }
@@ -155,7 +163,9 @@ final class Groups {
 
     private void decide(String name, Round round, Outcome outcome) {
         int apex = round.span.apex();
-        Frame result = Frame.of(Kind.RESULT, round.number, 0, name).between(apex, round.target).with(outcome);
+        Frame result = Frame.of(Kind.RESULT, round.number, 0, name)
+                .between(apex, round.target)
+                .with(outcome);
         if (outcome.failed() || round.operation.equals(CLOSE)) {
             decisions.remove(name);
             remember(name, result);
@@ -176,7 +186,8 @@ final class Groups {
 
     /** A gather's value goes only towards its target. */
     private Frame forSubtree(int top, Frame result) {
-        boolean wanted = result.target() == Frame.ANY || node.settings.topology().inSubtree(top, result.target());
+        boolean wanted =
+                result.target() == Frame.ANY || node.settings.topology().inSubtree(top, result.target());
         return wanted || result.outcome().failed() ? result : result.withBody(Payload.EMPTY);
     }
 

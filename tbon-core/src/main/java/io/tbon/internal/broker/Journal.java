@@ -136,7 +136,9 @@ final class Journal {
         while (!waiting.isEmpty() && keptBytes < WINDOW_BYTES && node.life.isMember()) {
             Request request = waiting.iterator().next();
             waiting.remove(request);
-            append(Frame.of(Kind.EVENT, 0, 0, request.topic()).between(request.sender(), 0).withBody(request.payload()));
+            append(Frame.of(Kind.EVENT, 0, 0, request.topic())
+                    .between(request.sender(), 0)
+                    .withBody(request.payload()));
             request.reply(Payload.of(lastEvent));
         }
     }

@@ -71,7 +71,13 @@ final class LocalBroker implements Broker {
     public CompletableFuture<BrokerSet> multicast(BrokerSet targets, String topic, Payload payload, Duration deadline) {
         return targets.isEmpty()
                 ? CompletableFuture.completedFuture(targets)
-                : spread(targets, topic, payload, BuiltInReducer.DISCARD, deadline, nothing -> targets.minus(node.members.lost()));
+                : spread(
+                        targets,
+                        topic,
+                        payload,
+                        BuiltInReducer.DISCARD,
+                        deadline,
+                        nothing -> targets.minus(node.members.lost()));
     }
 
     @Override
@@ -137,7 +143,12 @@ final class LocalBroker implements Broker {
     }
 
     private <T> CompletableFuture<T> spread(
-            BrokerSet targets, String topic, Payload payload, Reducer reducer, Duration deadline, Function<Payload, T> decoder) {
+            BrokerSet targets,
+            String topic,
+            Payload payload,
+            Reducer reducer,
+            Duration deadline,
+            Function<Payload, T> decoder) {
         UnknownBrokerException unknown = node.members.check(targets);
         if (unknown != null) {
             return CompletableFuture.failedFuture(unknown);
@@ -160,7 +171,9 @@ final class LocalBroker implements Broker {
     }
 
     private Frame draft(Kind kind, int target, String topic, Payload payload) {
-        return Frame.of(kind, 0, 0, checkName(topic)).between(id, target).withBody(Objects.requireNonNull(payload, "payload"));
+        return Frame.of(kind, 0, 0, checkName(topic))
+                .between(id, target)
+                .withBody(Objects.requireNonNull(payload, "payload"));
     }
 
     private static String checkName(String name) {

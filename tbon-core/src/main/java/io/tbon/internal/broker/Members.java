@@ -107,7 +107,9 @@ final class Members implements Membership {
     /** Why an operation on these brokers cannot begin, if any is not of this tree. */
     @Nullable
     UnknownBrokerException check(BrokerSet named) {
-        return named.isEmpty() || all.contains(named.last()) ? null : unknown(named.minus(all).first());
+        return named.isEmpty() || all.contains(named.last())
+                ? null
+                : unknown(named.minus(all).first());
     }
 
     UnknownBrokerException unknown(int broker) {

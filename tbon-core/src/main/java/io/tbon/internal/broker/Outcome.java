@@ -37,7 +37,10 @@ record Outcome(byte status, Payload body) {
             String shortened = message.substring(0, Math.min(message.length(), MAX_MESSAGE_LENGTH));
             return new Outcome(
                     (byte) (ordinal() + 1),
-                    Payload.writer().putString(shortened).append(brokers.encode()).build());
+                    Payload.writer()
+                            .putString(shortened)
+                            .append(brokers.encode())
+                            .build());
         }
     }
 
@@ -51,7 +54,8 @@ record Outcome(byte status, Payload body) {
     }
 
     static String describe(Throwable thrown) {
-        Throwable cause = thrown instanceof CompletionException && thrown.getCause() != null ? thrown.getCause() : thrown;
+        Throwable cause =
+                thrown instanceof CompletionException && thrown.getCause() != null ? thrown.getCause() : thrown;
         return cause.getMessage() != null ? cause.getMessage() : cause.toString();
     }
 

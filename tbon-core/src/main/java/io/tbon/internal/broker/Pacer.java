@@ -22,7 +22,8 @@ final class Pacer {
         int sender = frame.from() - firstBroker;
         long gapNs = model.gapNs(frame.body().length());
         long beginNs = Math.max(nowNs, senderFreeNs[sender]);
-        senderFreeNs[sender] = beginNs + Math.max(gapNs, model.sendOverheadNs(frame.body().length()));
+        senderFreeNs[sender] =
+                beginNs + Math.max(gapNs, model.sendOverheadNs(frame.body().length()));
         return beginNs + model.latencyNs() + gapNs;
     }
 

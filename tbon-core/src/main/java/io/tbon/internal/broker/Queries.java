@@ -36,7 +36,10 @@ final class Queries {
     }
 
     static Payload head(Reducer reducer, BrokerSet targets) {
-        return Payload.writer().putString(reducer.name()).append(targets.encode()).build();
+        return Payload.writer()
+                .putString(reducer.name())
+                .append(targets.encode())
+                .build();
     }
 
     void onQuery(Frame query) {
@@ -106,7 +109,10 @@ final class Queries {
         if (branch.cameFrom == at) {
             node.calls.complete(id, merged);
         } else {
-            node.router.toNeighbour(at, branch.cameFrom, Frame.of(Kind.PARTIAL, id, branch.answers, "").with(merged));
+            node.router.toNeighbour(
+                    at,
+                    branch.cameFrom,
+                    Frame.of(Kind.PARTIAL, id, branch.answers, "").with(merged));
         }
     }
 }

@@ -34,7 +34,9 @@ final class ReplyWriter {
     }
 
     void emit(Payload reply, CompletableFuture<Void> room, boolean sendNow) {
-        Frame item = Frame.of(Kind.ITEM, asked.id(), sent++, "").between(asked.to(), asked.origin()).withBody(reply);
+        Frame item = Frame.of(Kind.ITEM, asked.id(), sent++, "")
+                .between(asked.to(), asked.origin())
+                .withBody(reply);
         untaken.add(item);
         untakenBytes += cost(reply);
         if (sendNow) {

@@ -16,7 +16,12 @@ public final class Roster {
     /** One process. The address is the network's to read. */
     public record Entry(int process, String address, String host, long pid) {
         Payload encode() {
-            return Payload.writer().putInt(process).putString(address).putString(host).putLong(pid).build();
+            return Payload.writer()
+                    .putInt(process)
+                    .putString(address)
+                    .putString(host)
+                    .putLong(pid)
+                    .build();
         }
 
         static Entry read(PayloadReader in) {

@@ -122,7 +122,9 @@ final class Router {
 
     private boolean hasArrived(Frame frame) {
         int at = frame.to();
-        return frame.target() == Frame.ANY ? at == 0 || node.broker(at).services.forTopic(frame.name()) != null : frame.target() == at;
+        return frame.target() == Frame.ANY
+                ? at == 0 || node.broker(at).services.forTopic(frame.name()) != null
+                : frame.target() == at;
     }
 
     private void passOn(int at, Frame frame) {

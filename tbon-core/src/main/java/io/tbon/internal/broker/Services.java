@@ -86,7 +86,9 @@ final class Services {
         }
 
         void await(CompletionStage<?> hook) {
-            if (!(hook instanceof CompletableFuture<?> future && future.isDone() && !future.isCompletedExceptionally())) {
+            if (!(hook instanceof CompletableFuture<?> future
+                    && future.isDone()
+                    && !future.isCompletedExceptionally())) {
                 hook.whenComplete((value, thrown) -> node.loop.execute(() -> onDone(thrown)));
                 running++;
             }

@@ -26,6 +26,6 @@ public record Settings(
     public static final long NEVER_NS = 315_360_000_000_000_000L;
 
     public static long nanos(Duration duration) {
-        return duration.getSeconds() >= NEVER_NS / 1_000_000_000 ? NEVER_NS : duration.toNanos();
+        return duration.toSeconds() >= NEVER_NS / 1_000_000_000 ? NEVER_NS : duration.toNanos();
     }
 }

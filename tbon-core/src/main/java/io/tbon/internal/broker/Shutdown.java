@@ -67,10 +67,12 @@ final class Shutdown {
     }
 
     private void setDeadlines() {
-        double step = (ROOT_GIVES_UP_AT - DEEPEST_GIVES_UP_AT) / Math.max(1, node.settings.topology().height());
+        double step = (ROOT_GIVES_UP_AT - DEEPEST_GIVES_UP_AT)
+                / Math.max(1, node.settings.topology().height());
         for (LocalBroker broker : node.brokers) {
             if (!broker.reportedStop) {
-                double share = ROOT_GIVES_UP_AT - step * node.settings.topology().depth(broker.id());
+                double share =
+                        ROOT_GIVES_UP_AT - step * node.settings.topology().depth(broker.id());
                 node.timers.at(timeAt(share), () -> giveUp(broker));
             }
         }

@@ -96,8 +96,8 @@ final class Startup {
     }
 
     void onUnreachable(int contact) {
-        node.life.stopAlone(failure("nothing listens at " + node.addressOf(contact) + ", where process " + node.process
-                + " was to join"));
+        node.life.stopAlone(failure(
+                "nothing listens at " + node.addressOf(contact) + ", where process " + node.process + " was to join"));
     }
 
     void onForeignVersion(int other, int theirs, int ours) {
@@ -125,7 +125,8 @@ final class Startup {
         long childLeftNs = leftNs - leftNs / (10L * processTree.height());
         Roster.Entry root = node.roster.get(0);
         Payload entries = Payload.concat(List.of(roll.get(0), root == null ? Payload.EMPTY : root.encode()));
-        node.router.toProcess(child.process(), Frame.of(Kind.WELCOME, childLeftNs).withBody(entries));
+        node.router.toProcess(
+                child.process(), Frame.of(Kind.WELCOME, childLeftNs).withBody(entries));
         node.watch.onAdmitted(child.process());
         node.journal.onAdmitted(child.process());
     }
@@ -142,7 +143,8 @@ final class Startup {
     }
 
     private Payload fingerprint() {
-        return Payload.of((long) node.settings.topology().hashCode() << 32 ^ node.settings.placement().hashCode());
+        return Payload.of((long) node.settings.topology().hashCode() << 32
+                ^ node.settings.placement().hashCode());
     }
 
     private void passRollOn() {
@@ -155,7 +157,8 @@ final class Startup {
             rosterSent = true;
             announceIfReady();
         } else {
-            node.router.toProcess(processTree.parent(node.process), Frame.of(Kind.ROLL, 0).withBody(entries));
+            node.router.toProcess(
+                    processTree.parent(node.process), Frame.of(Kind.ROLL, 0).withBody(entries));
         }
     }
 
@@ -178,7 +181,8 @@ final class Startup {
     }
 
     private boolean isReady(LocalBroker broker) {
-        return broker.servicesStarted && broker.joinedChildren == node.settings.topology().childCount(broker.id());
+        return broker.servicesStarted
+                && broker.joinedChildren == node.settings.topology().childCount(broker.id());
     }
 
     private void announceIfReady() {
@@ -203,7 +207,9 @@ final class Startup {
         }
         BrokerSet absent = BrokerSet.EMPTY;
         for (int child : processTree.children(node.process)) {
-            absent = admitted.get(child) ? absent : absent.union(node.settings.placement().brokers(child));
+            absent = admitted.get(child)
+                    ? absent
+                    : absent.union(node.settings.placement().brokers(child));
         }
         BrokerSet starting = BrokerSet.of(node.brokers.stream()
                 .filter(broker -> !broker.servicesStarted)

@@ -140,7 +140,8 @@ final class Watch {
         BrokerState current = node.members.verdictOn(process);
         if (node.life.isStarting() && proposed == BrokerState.LOST) {
             String cause = node.members.nameProcess(process) + " went away before the tree was ready";
-            node.life.onStopRequest(Outcome.Failure.START.because(cause, node.settings.placement().brokers(process)));
+            node.life.onStopRequest(Outcome.Failure.START.because(
+                    cause, node.settings.placement().brokers(process)));
         } else if (!node.life.isStarting() && current != BrokerState.LOST && current != proposed) {
             node.journal.append(verdict(Kind.VERDICT, process, proposed));
         }
@@ -156,7 +157,8 @@ final class Watch {
         node.timers.after(beatNs, this::beat);
         long outOfTouchNs = node.process == 0 ? 0 : Math.min(nowNs - rootViaParentNs, nowNs - rootHeardNs);
         if (outOfTouchNs > lostNs) {
-            node.life.stopAlone(node.life.abortion(root() + " has been out of reach for " + lostNs / 1_000_000 + " ms"));
+            node.life.stopAlone(
+                    node.life.abortion(root() + " has been out of reach for " + lostNs / 1_000_000 + " ms"));
             return;
         }
         if (node.process != 0 && (nowNs - parentHeardNs > slowNs || outOfTouchNs > lostNs - slowNs / 2)) {
@@ -193,7 +195,8 @@ final class Watch {
         BrokerState seen = silentNs > slowNs ? BrokerState.SLOW : BrokerState.RUNNING;
         if (ward.unreachable || silentNs > lostNs) {
             report(process, BrokerState.LOST);
-        } else if (seen != node.members.verdictOn(process) && node.members.processes().parent(process) == node.process) {
+        } else if (seen != node.members.verdictOn(process)
+                && node.members.processes().parent(process) == node.process) {
             report(process, seen);
         }
     }

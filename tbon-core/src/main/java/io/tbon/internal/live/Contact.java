@@ -12,7 +12,9 @@ record Contact(int process, String address) {
 
     static Contact of(URI uri) {
         try {
-            if (SCHEME.equals(uri.getScheme()) && uri.getPort() > 0 && uri.getPath().length() > 1) {
+            if (SCHEME.equals(uri.getScheme())
+                    && uri.getPort() > 0
+                    && uri.getPath().length() > 1) {
                 return new Contact(Integer.parseUnsignedInt(uri.getPath().substring(1)), uri.getAuthority());
             }
             throw new IllegalArgumentException(complaint(uri));

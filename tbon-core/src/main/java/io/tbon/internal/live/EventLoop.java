@@ -79,7 +79,11 @@ final class EventLoop implements Agent {
 
     private int pass() {
         try {
-            return tasks.run() + node.expireTimers() + wire.flush() + carrier.doWork(arrivals) + wire.reportUnreachable();
+            return tasks.run()
+                    + node.expireTimers()
+                    + wire.flush()
+                    + carrier.doWork(arrivals)
+                    + wire.reportUnreachable();
         } catch (Throwable fault) {
             node.onFault(fault);
             return 1;

@@ -29,7 +29,8 @@ public final class LiveOverlay extends NodeOverlay {
     private final @Nullable Thread thread;
     private @Nullable Secret secret;
 
-    private LiveOverlay(Settings settings, LiveSettings live, AeronCarrier carrier, TaskQueue tasks, Wire wire, Traffic traffic) {
+    private LiveOverlay(
+            Settings settings, LiveSettings live, AeronCarrier carrier, TaskQueue tasks, Wire wire, Traffic traffic) {
         super(settings, live.process(), tasks, wire, traffic);
         this.tasks = tasks;
         wire.deliverTo(node);
@@ -71,11 +72,19 @@ public final class LiveOverlay extends NodeOverlay {
         try {
             String host = live.hostName() != null ? live.hostName() : ThisHost.name();
             UdpSettings udp = udpSettings(settings, live, contact);
-            AeronCarrier carrier = new AeronCarrier(local.size() > 1 && live.transport() == Transport.IPC, udp, traffic);
+            AeronCarrier carrier =
+                    new AeronCarrier(local.size() > 1 && live.transport() == Transport.IPC, udp, traffic);
             Wire wire = new Wire(live.process(), wireVersion, carrier, traffic);
-            LiveOverlay overlay = new LiveOverlay(settings, live, carrier, new TaskQueue(carrier.selector()), wire, traffic);
+            LiveOverlay overlay =
+                    new LiveOverlay(settings, live, carrier, new TaskQueue(carrier.selector()), wire, traffic);
             overlay.secret = udp != null ? udp.secret() : live.secret();
-            overlay.begin(new Roster.Entry(live.process(), carrier.address(), host, ProcessHandle.current().pid()), openedNs);
+            overlay.begin(
+                    new Roster.Entry(
+                            live.process(),
+                            carrier.address(),
+                            host,
+                            ProcessHandle.current().pid()),
+                    openedNs);
             return overlay;
         } catch (IOException | GeneralSecurityException | RuntimeException e) {
             StartException failure = new StartException("the transport did not start: " + ThisHost.explain(e), local);
@@ -104,7 +113,8 @@ public final class LiveOverlay extends NodeOverlay {
     public void join(URI ancestor) {
         Contact contact = Contact.of(ancestor);
         if (contact.process() == process()) {
-            throw new IllegalArgumentException("process " + process() + " cannot join " + ancestor + ", of the same number");
+            throw new IllegalArgumentException(
+                    "process " + process() + " cannot join " + ancestor + ", of the same number");
         }
         join(contact.process(), contact.address());
     }

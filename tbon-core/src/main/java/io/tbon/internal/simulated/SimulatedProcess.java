@@ -68,7 +68,8 @@ final class SimulatedProcess implements Loop, Network {
         if (process == number) {
             receive(frame);
         } else {
-            links.computeIfAbsent(process, to -> cluster.network().link(number, to)).send(frame);
+            links.computeIfAbsent(process, to -> cluster.network().link(number, to))
+                    .send(frame);
         }
     }
 

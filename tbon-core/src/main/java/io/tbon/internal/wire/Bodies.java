@@ -16,7 +16,12 @@ final class Bodies {
     private final Int2ObjectHashMap<Payload> lent = new Int2ObjectHashMap<>();
     private final Map<Payload, Integer> loans = new IdentityHashMap<>();
     private final Map<Payload, WeakReference<byte[]>> arriving = new HashMap<>();
+    private final int longestBytes;
     private int lastHandle;
+
+    Bodies(int longestBytes) {
+        this.longestBytes = longestBytes;
+    }
 
     static boolean isInline(Frame frame) {
         return frame.body().length() <= (frame.kind().sharesBody() ? LARGEST_INLINE_IF_SHARED : LARGEST_INLINE);
@@ -62,6 +67,7 @@ final class Bodies {
 
     /** Where an arriving body goes. Two parent processes that send the same content fill the same array. */
     byte[] arrayFor(Payload contentName, int length) {
+        FrameCodec.require(length >= 0 && length <= longestBytes, "body length");
         WeakReference<byte[]> known = arriving.get(contentName);
         byte[] array = known == null ? null : known.get();
         if (array == null || array.length != length) {

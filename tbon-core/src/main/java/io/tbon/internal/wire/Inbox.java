@@ -67,10 +67,7 @@ final class Inbox {
         int bytesAt = in.start() + FrameCodec.STEP_BYTES;
         int bytesLength = length - FrameCodec.STEP_BYTES;
         switch (FrameCodec.code(in)) {
-            case FrameCodec.BEGIN -> {
-                require(number >= 0 && number <= Payload.MAX_LENGTH, "body length");
-                transferred.put(handle, new Body(bodies.arrayFor(in.copy(bytesAt, bytesLength), number)));
-            }
+            case FrameCodec.BEGIN -> transferred.put(handle, new Body(bodies.arrayFor(in.copy(bytesAt, bytesLength), number)));
             case FrameCodec.CHUNK -> {
                 byte[] array = body(handle).array;
                 require(number >= 0 && number <= array.length - bytesLength, "chunk");

@@ -63,7 +63,8 @@ final class Transfers {
 
     void pump() {
         while (!flows.isEmpty() && out.length() < QUEUE_BYTES) {
-            Map.Entry<Long, ArrayDeque<Frame>> first = flows.entrySet().iterator().next();
+            Map.Entry<Long, ArrayDeque<Frame>> first =
+                    flows.entrySet().iterator().next();
             Long flow = first.getKey();
             ArrayDeque<Frame> waiting = first.getValue();
             flows.remove(flow);

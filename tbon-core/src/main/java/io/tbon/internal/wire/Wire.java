@@ -28,7 +28,7 @@ public final class Wire implements Network, Inbox.Sink {
     private final int version;
     private final Carrier carrier;
     private final Traffic traffic;
-    private final Bodies bodies = new Bodies();
+    private final Bodies bodies = new Bodies(Payload.MAX_LENGTH);
     private final Int2ObjectHashMap<Link> linkTo = new Int2ObjectHashMap<>();
     private final List<Link> links = new ArrayList<>();
     private final Long2ObjectHashMap<Inbox> inboxes = new Long2ObjectHashMap<>();
@@ -129,7 +129,8 @@ public final class Wire implements Network, Inbox.Sink {
             return false;
         }
         int at = FrameCodec.getInt(in, FrameCodec.TO);
-        int next = receiver().relay(FrameCodec.getInt(in, FrameCodec.EPOCH), at, FrameCodec.getInt(in, FrameCodec.TARGET));
+        int next =
+                receiver().relay(FrameCodec.getInt(in, FrameCodec.EPOCH), at, FrameCodec.getInt(in, FrameCodec.TARGET));
         if (next < 0 || !link(receiver().processOf(next)).relay(in, length, at, next)) {
             return false;
         }
@@ -185,7 +186,11 @@ public final class Wire implements Network, Inbox.Sink {
     }
 
     private Payload greeting(boolean wantsAnswer) {
-        return Payload.writer().putInt(process).putString(carrier.address()).putBoolean(wantsAnswer).build();
+        return Payload.writer()
+                .putInt(process)
+                .putString(carrier.address())
+                .putBoolean(wantsAnswer)
+                .build();
     }
 
     private Receiver receiver() {
