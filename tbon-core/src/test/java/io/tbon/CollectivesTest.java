@@ -44,7 +44,9 @@ class CollectivesTest {
         assertThat(ask("kernel", Reducer.concat()).text()).hasSize(45).containsOnlyOnce("old");
         assertThat(Reducer.byBroker(ask("id", Reducer.gather()))).hasSize(15).containsEntry(6, Payload.of(6));
         assertThat(Reducer.byAnswer(ask("kernel", Reducer.fold())))
-                .containsExactly(entry(Payload.of("new"), BrokerSet.parse("0-4,6-14")), entry(Payload.of("old"), BrokerSet.of(5)));
+                .containsExactly(
+                        entry(Payload.of("new"), BrokerSet.parse("0-4,6-14")),
+                        entry(Payload.of("old"), BrokerSet.of(5)));
         Histogram latencies = Reducer.toHistogram(ask("latency", Reducer.histogram()));
         assertThat(latencies.getTotalCount()).isEqualTo(15);
         assertThat(latencies.getCountAtValue(1L << 28)).isEqualTo(1);
@@ -54,12 +56,18 @@ class CollectivesTest {
     void aReducerOfOnesOwnRunsInEveryProcessThatKnowsIt() {
         assertThat(ask("id", OR).asLong()).isEqualTo(15);
         Reducer unknown = Reducer.of("first", (a, b) -> a);
-        assertFails(cluster.broker(0).query("id", Payload.EMPTY, unknown), RequestFailedException.class, "'first' is not known");
+        assertFails(
+                cluster.broker(0).query("id", Payload.EMPTY, unknown),
+                RequestFailedException.class,
+                "'first' is not known");
     }
 
     @Test
     void aFailingReducerFailsTheQuery() {
-        assertFails(cluster.broker(0).query("kernel", Payload.EMPTY, Reducer.sumLong()), RequestFailedException.class, "not a number");
+        assertFails(
+                cluster.broker(0).query("kernel", Payload.EMPTY, Reducer.sumLong()),
+                RequestFailedException.class,
+                "not a number");
     }
 
     @Test
@@ -78,7 +86,8 @@ class CollectivesTest {
         assertThat(each((group, mine) -> group.broadcast(7, mine))).containsOnly(Payload.of(7));
         assertThat(each((group, mine) -> group.gather(7, mine))).isEqualTo(List.of(Map.of(), all, Map.of()));
         assertThat(each(Group::allGather)).isEqualTo(List.of(all, all, all));
-        assertThat(each((group, mine) -> group.allReduce(mine, Reducer.sumLong()))).containsOnly(Payload.of(24));
+        assertThat(each((group, mine) -> group.allReduce(mine, Reducer.sumLong())))
+                .containsOnly(Payload.of(24));
     }
 
     @Test
@@ -92,20 +101,25 @@ class CollectivesTest {
     @ParameterizedTest
     @EnumSource
     void everyEdgeCarriesItsJoinAndItsFence(Transport transport) {
-        try (Overlay tree = Overlay.builder().size(100).fanout(3).transport(transport).start()) {
+        try (Overlay tree =
+                Overlay.builder().size(100).fanout(3).transport(transport).start()) {
             assertEachEdgeCarried(tree, 1, 0);
             tree.brokers().stream()
-                    .map(broker -> broker.group("fence", tree.membership().all()).allReduce(Payload.of("v"), Reducer.concat()))
+                    .map(broker ->
+                            broker.group("fence", tree.membership().all()).allReduce(Payload.of("v"), Reducer.concat()))
                     .toList()
                     .forEach(fence -> assertThat(fence.join().length()).isEqualTo(100));
             assertEachEdgeCarried(tree, 2, 1);
-            assertThat(tree.counters().bytesReceived()).isEqualTo(tree.counters().bytesSent()).isGreaterThan(3 * 99 * 48);
+            assertThat(tree.counters().bytesReceived())
+                    .isEqualTo(tree.counters().bytesSent())
+                    .isGreaterThan(3 * 99 * 48);
         }
     }
 
     private static void assertEachEdgeCarried(Overlay tree, int up, int down) {
         for (int broker = 0; broker < tree.topology().size(); broker++) {
-            assertThat(tree.counters().messagesFromChildren(broker)).isEqualTo(up * tree.topology().childCount(broker));
+            assertThat(tree.counters().messagesFromChildren(broker))
+                    .isEqualTo(up * tree.topology().childCount(broker));
             assertThat(tree.counters().messagesFromParent(broker)).isEqualTo(broker == 0 ? 0 : down);
         }
     }

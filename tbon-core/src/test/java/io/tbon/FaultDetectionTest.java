@@ -12,7 +12,8 @@ import org.junit.jupiter.api.Test;
 
 /** On the virtual clock, with 15 brokers in 15 processes and the default limits. */
 class FaultDetectionTest {
-    private final Simulation simulation = Simulation.of(Cluster.tree(15, 2).processes(15), 1).delay(ofMillis(1), ofMillis(2));
+    private final Simulation simulation =
+            Simulation.of(Cluster.tree(15, 2).processes(15), 1).delay(ofMillis(1), ofMillis(2));
     private final Membership membership = simulation.overlays().get(14).membership();
 
     @BeforeEach
@@ -42,7 +43,10 @@ class FaultDetectionTest {
     @Test
     void aStallShorterThanTheLimitLosesNothing() {
         simulation.stall(1, ofSeconds(28));
-        assertThat(simulation.await(simulation.broker(7).request(14, "id", Payload.EMPTY), ofSeconds(29)).asLong()).isEqualTo(14);
+        assertThat(simulation
+                        .await(simulation.broker(7).request(14, "id", Payload.EMPTY), ofSeconds(29))
+                        .asLong())
+                .isEqualTo(14);
         simulation.runFor(ofSeconds(60));
         assertThat(membership.lost()).isEmpty();
         assertThat(membership.member(1).state()).isEqualTo(BrokerState.RUNNING);
@@ -68,14 +72,20 @@ class FaultDetectionTest {
     void everyProcessStopsWhenTheRootIsKilled() {
         simulation.crash(0);
         simulation.runFor(ofSeconds(1));
-        simulation.overlays().subList(1, 15).forEach(overlay -> assertFails(overlay.closed(), ClosedException.class, "the root"));
+        simulation
+                .overlays()
+                .subList(1, 15)
+                .forEach(overlay -> assertFails(overlay.closed(), ClosedException.class, "the root"));
     }
 
     @Test
     void everyProcessStopsSoonAfterTheLimitWhenTheRootFallsSilent() {
         simulation.powerOff(0);
         simulation.runFor(ofSeconds(31));
-        simulation.overlays().subList(1, 15).forEach(overlay -> assertFails(overlay.closed(), ClosedException.class, "the root"));
+        simulation
+                .overlays()
+                .subList(1, 15)
+                .forEach(overlay -> assertFails(overlay.closed(), ClosedException.class, "the root"));
     }
 
     @Test

@@ -25,7 +25,11 @@ final class LargeBroadcast {
         OverlayBuilder tree = Cluster.tree(64, 4).processes(4).service("big", LargeBroadcast::receiver);
         if (args.length > 0) {
             Secret secret = Secret.fromHex(new String(System.in.readAllBytes(), StandardCharsets.US_ASCII));
-            tree.process(Integer.parseInt(args[0])).secret(secret).join(URI.create(args[1])).closed().join();
+            tree.process(Integer.parseInt(args[0]))
+                    .secret(secret)
+                    .join(URI.create(args[1]))
+                    .closed()
+                    .join();
             return;
         }
         List<Process> others = new ArrayList<>();
@@ -62,7 +66,10 @@ final class LargeBroadcast {
     private static Service receiver(Broker broker) {
         return request -> {
             boolean isNewCopy = COPIES.add(request.payload());
-            CompletableFuture.runAsync(() -> request.reply(Payload.writer().putLong(checksum(request.payload())).putBoolean(isNewCopy).build()));
+            CompletableFuture.runAsync(() -> request.reply(Payload.writer()
+                    .putLong(checksum(request.payload()))
+                    .putBoolean(isNewCopy)
+                    .build()));
         };
     }
 
@@ -75,8 +82,15 @@ final class LargeBroadcast {
     private static Process startProcess(int process, Overlay root) throws IOException {
         String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
         Process started = new ProcessBuilder(
-                        java, "-Xmx256m", "-XX:+UseSerialGC", OPENS, "-cp", System.getProperty("java.class.path"),
-                        LargeBroadcast.class.getName(), Integer.toString(process), root.uri().toString())
+                        java,
+                        "-Xmx256m",
+                        "-XX:+UseSerialGC",
+                        OPENS,
+                        "-cp",
+                        System.getProperty("java.class.path"),
+                        LargeBroadcast.class.getName(),
+                        Integer.toString(process),
+                        root.uri().toString())
                 .redirectError(ProcessBuilder.Redirect.INHERIT)
                 .start();
         started.getOutputStream().write(root.secret().toHex().getBytes(StandardCharsets.US_ASCII));

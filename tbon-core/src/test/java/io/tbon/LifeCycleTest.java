@@ -22,20 +22,24 @@ class LifeCycleTest {
     void brokersStopLeavesFirstAndJoinTimesMergeUpTheTree() {
         List<Integer> stopped = new CopyOnWriteArrayList<>();
         Cluster cluster = new Cluster(
-                Cluster.tree(15, 2).service("s", hooks(broker -> DONE, broker -> DONE.thenRun(() -> stopped.add(broker.id())))), 4);
+                Cluster.tree(15, 2)
+                        .service("s", hooks(broker -> DONE, broker -> DONE.thenRun(() -> stopped.add(broker.id())))),
+                4);
         cluster.process(3).shutdown().join();
         cluster.close();
         assertThat(stopped).hasSize(15);
         for (int broker = 1; broker < 15; broker++) {
             assertThat(stopped).containsSubsequence(broker, (broker - 1) / 2);
         }
-        assertThat(cluster.root().timings().histogram(Phase.JOIN).getTotalCount()).isEqualTo(14);
+        assertThat(cluster.root().timings().histogram(Phase.JOIN).getTotalCount())
+                .isEqualTo(14);
         assertFails(cluster.broker(0).request(1, "id", Payload.EMPTY), ClosedException.class, "closed");
     }
 
     @Test
     void hooksCountInTheTimings() {
-        Function<Broker, CompletionStage<?>> slow = broker -> new CompletableFuture<>().completeOnTimeout(0, 50, TimeUnit.MILLISECONDS);
+        Function<Broker, CompletionStage<?>> slow =
+                broker -> new CompletableFuture<>().completeOnTimeout(0, 50, TimeUnit.MILLISECONDS);
         Overlay tree = Cluster.tree(3, 1).service("s", hooks(slow, slow)).start();
         tree.close();
         assertThat(tree.timings().maxNs(Phase.READY)).isGreaterThan(50_000_000);
@@ -45,13 +49,21 @@ class LifeCycleTest {
     @Test
     void aFailingStartHookFailsTheStartAndNamesItsBroker() {
         OverlayBuilder tree = Cluster.tree(5, 2)
-                .service("s", BrokerSet.of(3), hooks(broker -> CompletableFuture.failedFuture(new Error("no disk")), broker -> DONE));
-        assertThatThrownBy(tree::start).isInstanceOf(StartException.class).hasMessageContainingAll("broker 3", "no disk");
+                .service(
+                        "s",
+                        BrokerSet.of(3),
+                        hooks(broker -> CompletableFuture.failedFuture(new Error("no disk")), broker -> DONE));
+        assertThatThrownBy(tree::start)
+                .isInstanceOf(StartException.class)
+                .hasMessageContainingAll("broker 3", "no disk");
     }
 
     @Test
     void aProcessThatNeverJoinsIsNamed() {
-        try (Overlay root = Cluster.tree(4, 2).processes(2).startTimeout(Duration.ofMillis(100)).open()) {
+        try (Overlay root = Cluster.tree(4, 2)
+                .processes(2)
+                .startTimeout(Duration.ofMillis(100))
+                .open()) {
             assertFails(root.ready(), StartException.class, "brokers 2-3 did not join");
         }
     }
@@ -63,7 +75,11 @@ class LifeCycleTest {
             assertThatThrownBy(() -> joiner.join(root.uri())).hasMessageContaining("topology");
             try (Overlay member = joiner.fanout(2).join(root.uri())) {
                 assertThatThrownBy(() -> joiner.join(root.uri())).hasMessageContaining("joined already");
-                assertThat(member.broker(3).request(1, "id", Payload.EMPTY).join().asLong()).isEqualTo(1);
+                assertThat(member.broker(3)
+                                .request(1, "id", Payload.EMPTY)
+                                .join()
+                                .asLong())
+                        .isEqualTo(1);
             }
         }
     }
@@ -91,13 +107,19 @@ class LifeCycleTest {
     void theTreeHealsRoundAProcessThatLeaves() {
         try (Cluster cluster = new Cluster(Cluster.tree(7, 2), 7)) {
             List<String> changes = new CopyOnWriteArrayList<>();
-            cluster.process(6).membership().listen(m -> changes.add(m.broker() + " " + m.state() + " under " + m.parent()));
+            cluster.process(6)
+                    .membership()
+                    .listen(m -> changes.add(m.broker() + " " + m.state() + " under " + m.parent()));
             cluster.process(1).close();
-            Reduction sum = cluster.broker(3).query("id", Payload.EMPTY, Reducer.sumLong()).join();
+            Reduction sum = cluster.broker(3)
+                    .query("id", Payload.EMPTY, Reducer.sumLong())
+                    .join();
             assertThat(sum).isEqualTo(new Reduction(Payload.of(20), BrokerSet.of(1)));
-            await().untilAsserted(() -> assertThat(changes).containsExactly("1 LOST under 0", "3 RUNNING under 0", "4 RUNNING under 0"));
+            await().untilAsserted(() ->
+                    assertThat(changes).containsExactly("1 LOST under 0", "3 RUNNING under 0", "4 RUNNING under 0"));
             assertFails(cluster.broker(4).request(1, "id", Payload.EMPTY), BrokerLostException.class, "broker 1 on");
-            assertThat(cluster.process(6).membership().member(4).pid()).isEqualTo(ProcessHandle.current().pid());
+            assertThat(cluster.process(6).membership().member(4).pid())
+                    .isEqualTo(ProcessHandle.current().pid());
         }
     }
 
@@ -105,7 +127,9 @@ class LifeCycleTest {
     void theCallerCanDriveTheLoop() throws Exception {
         Thread caller = Thread.currentThread();
         try (Overlay tree = Cluster.tree(8, 2)
-                .service("thread", broker -> request -> request.reply(Payload.of(Thread.currentThread() == caller ? 1 : 0)))
+                .service(
+                        "thread",
+                        broker -> request -> request.reply(Payload.of(Thread.currentThread() == caller ? 1 : 0)))
                 .drivenByCaller()
                 .open()) {
             Agent agent = tree.agent();
@@ -117,7 +141,8 @@ class LifeCycleTest {
         }
     }
 
-    static Function<Broker, Service> hooks(Function<Broker, CompletionStage<?>> start, Function<Broker, CompletionStage<?>> stop) {
+    static Function<Broker, Service> hooks(
+            Function<Broker, CompletionStage<?>> start, Function<Broker, CompletionStage<?>> stop) {
         return broker -> new Service() {
             @Override
             public void handle(Request request) {

@@ -27,8 +27,15 @@ class MessagingTest {
                     .service("throw", broker -> request -> {
                         throw new IllegalStateException("no such " + request.method());
                     })
-                    .service("wait", broker -> request -> broker.request(0, "id", Payload.EMPTY).thenApply(id -> id).get())
-                    .service("inner", BrokerSet.of(0, 1, 7), broker -> request -> request.reply(Payload.of(broker.id()))),
+                    .service(
+                            "wait",
+                            broker -> request -> broker.request(0, "id", Payload.EMPTY)
+                                    .thenApply(id -> id)
+                                    .get())
+                    .service(
+                            "inner",
+                            BrokerSet.of(0, 1, 7),
+                            broker -> request -> request.reply(Payload.of(broker.id()))),
             4);
 
     @AfterAll
@@ -40,7 +47,8 @@ class MessagingTest {
     void anyBrokerAnswersAnyOther() {
         for (Broker from : cluster.brokers()) {
             for (int to = 0; to < 15; to++) {
-                assertThat(from.request(to, "id", Payload.EMPTY).join().asLong()).isEqualTo(to);
+                assertThat(from.request(to, "id", Payload.EMPTY).join().asLong())
+                        .isEqualTo(to);
             }
         }
     }
@@ -50,7 +58,10 @@ class MessagingTest {
         for (int length : new int[] {0, 1, 512, 513, 16 << 10, (16 << 10) + 1, 32 << 10, 3_000_001}) {
             byte[] bytes = new byte[length];
             new Random(length).nextBytes(bytes);
-            assertThat(cluster.broker(7).request(14, "echo", Payload.copyOf(bytes)).join()).isEqualTo(Payload.wrap(bytes));
+            assertThat(cluster.broker(7)
+                            .request(14, "echo", Payload.copyOf(bytes))
+                            .join())
+                    .isEqualTo(Payload.wrap(bytes));
         }
     }
 
@@ -67,9 +78,20 @@ class MessagingTest {
 
     @Test
     void anUpstreamRequestFindsTheNearestAncestorWithTheService() {
-        assertThat(cluster.broker(7).requestUpstream("inner", Payload.EMPTY).join().asLong()).isEqualTo(1);
-        assertThat(cluster.broker(14).requestUpstream("inner", Payload.EMPTY).join().asLong()).isZero();
-        assertFails(cluster.broker(0).requestUpstream("inner", Payload.EMPTY), UnknownServiceException.class, "no ancestor");
+        assertThat(cluster.broker(7)
+                        .requestUpstream("inner", Payload.EMPTY)
+                        .join()
+                        .asLong())
+                .isEqualTo(1);
+        assertThat(cluster.broker(14)
+                        .requestUpstream("inner", Payload.EMPTY)
+                        .join()
+                        .asLong())
+                .isZero();
+        assertFails(
+                cluster.broker(0).requestUpstream("inner", Payload.EMPTY),
+                UnknownServiceException.class,
+                "no ancestor");
     }
 
     @Test
@@ -117,7 +139,10 @@ class MessagingTest {
         try (ReplyStream replies = cluster.broker(0).stream(0, "hold", Payload.EMPTY)) {
             Request request = held.take();
             Payload large = Payload.wrap(new byte[1 << 20]);
-            CompletableFuture<?> last = IntStream.range(0, 70).mapToObj(i -> request.emit(large)).toList().get(69);
+            CompletableFuture<?> last = IntStream.range(0, 70)
+                    .mapToObj(i -> request.emit(large))
+                    .toList()
+                    .get(69);
             await().until(last::isCompletedExceptionally);
             assertThatThrownBy(() -> replies.forEach(reply -> {})).hasCauseInstanceOf(LimitException.class);
         }
@@ -126,10 +151,15 @@ class MessagingTest {
     @Test
     void aSlowReceiverPushesBackOnItsSender() {
         Payload large = Payload.wrap(new byte[20 << 20]);
-        List<CompletableFuture<Payload>> sent =
-                IntStream.range(0, 3).mapToObj(i -> cluster.broker(0).request(1, "hold", large)).toList();
-        assertFails(cluster.broker(0).request(1, "hold", large, Duration.ofMillis(50)), DeadlineException.class, "deadline");
-        assertThat(cluster.broker(0).request(1, "id", Payload.EMPTY).join().asLong()).isEqualTo(1);
+        List<CompletableFuture<Payload>> sent = IntStream.range(0, 3)
+                .mapToObj(i -> cluster.broker(0).request(1, "hold", large))
+                .toList();
+        assertFails(
+                cluster.broker(0).request(1, "hold", large, Duration.ofMillis(50)),
+                DeadlineException.class,
+                "deadline");
+        assertThat(cluster.broker(0).request(1, "id", Payload.EMPTY).join().asLong())
+                .isEqualTo(1);
         assertThat(held).hasSize(3).allSatisfy(Request::reply);
         held.clear();
         sent.forEach(CompletableFuture::join);
@@ -154,7 +184,9 @@ class MessagingTest {
         List<List<String>> seen = new ArrayList<>();
         for (Broker broker : cluster.brokers()) {
             List<String> mine = new CopyOnWriteArrayList<>();
-            broker.subscribe("news.", event -> mine.add(event.publisher() + " " + event.payload().length()));
+            broker.subscribe(
+                    "news.",
+                    event -> mine.add(event.publisher() + " " + event.payload().length()));
             seen.add(mine);
         }
         cluster.brokers().parallelStream().forEach(broker -> {
@@ -165,7 +197,9 @@ class MessagingTest {
         });
         await().atMost(Duration.ofMinutes(1)).until(() -> seen.stream().allMatch(events -> events.size() == 600));
         assertThat(seen).containsOnly(seen.get(0));
-        assertThat(seen.get(0)).filteredOn(event -> event.startsWith("14 ")).startsWith("14 0", "14 1", "14 2", "14 100000", "14 4");
+        assertThat(seen.get(0))
+                .filteredOn(event -> event.startsWith("14 "))
+                .startsWith("14 0", "14 1", "14 2", "14 100000", "14 4");
     }
 
     static void assertFails(CompletableFuture<?> future, Class<? extends Throwable> type, String message) {
@@ -176,7 +210,10 @@ class MessagingTest {
         if (emitted.get() == 200) {
             request.reply();
         } else {
-            Payload reply = Payload.writer().putInt(emitted.getAndIncrement()).append(Payload.wrap(new byte[64 << 10])).build();
+            Payload reply = Payload.writer()
+                    .putInt(emitted.getAndIncrement())
+                    .append(Payload.wrap(new byte[64 << 10]))
+                    .build();
             request.emit(reply).thenRun(() -> emitAll(request, emitted));
         }
     }

@@ -32,40 +32,54 @@ class ScaleTest {
         AtomicIntegerArray handled = new AtomicIntegerArray(REQUESTS);
         CountDownLatch answered = new CountDownLatch(REQUESTS);
         AtomicInteger wrong = new AtomicInteger();
-        OverlayBuilder builder = Overlay.builder().size(64).fanout(4).transport(transport).service("mix", broker -> request -> {
-            handled.incrementAndGet((int) request.payload().asLong());
-            request.reply(Payload.of(request.payload().asLong() * 64 + broker.id()));
-        });
+        OverlayBuilder builder = Overlay.builder()
+                .size(64)
+                .fanout(4)
+                .transport(transport)
+                .service("mix", broker -> request -> {
+                    handled.incrementAndGet((int) request.payload().asLong());
+                    request.reply(Payload.of(request.payload().asLong() * 64 + broker.id()));
+                });
         try (Overlay tree = builder.start()) {
             IntStream.range(0, THREADS).forEach(thread -> new Thread(() -> {
                         Random random = new Random(thread);
                         for (long i = thread; i < REQUESTS; i += THREADS) {
                             int target = random.nextInt(64);
                             Payload expected = Payload.of(i * 64 + target);
-                            tree.broker(random.nextInt(64)).request(target, "mix", Payload.of(i)).whenComplete((reply, thrown) -> {
-                                wrong.addAndGet(expected.equals(reply) ? 0 : 1);
-                                answered.countDown();
-                            });
+                            tree.broker(random.nextInt(64))
+                                    .request(target, "mix", Payload.of(i))
+                                    .whenComplete((reply, thrown) -> {
+                                        wrong.addAndGet(expected.equals(reply) ? 0 : 1);
+                                        answered.countDown();
+                                    });
                         }
                     })
                     .start());
             answered.await();
         }
         assertThat(wrong).hasValue(0);
-        assertThat(IntStream.range(0, REQUESTS).filter(i -> handled.get(i) != 1).count()).isZero();
+        assertThat(IntStream.range(0, REQUESTS).filter(i -> handled.get(i) != 1).count())
+                .isZero();
     }
 
     @Test
     void aHundredThousandBrokersStartAndAnswer() {
         try (Overlay tree = Cluster.tree(100_000, 8).start()) {
-            assertThat(tree.broker(99_999).query("id", Payload.EMPTY, Reducer.sumLong()).join().value().asLong())
+            assertThat(tree.broker(99_999)
+                            .query("id", Payload.EMPTY, Reducer.sumLong())
+                            .join()
+                            .value()
+                            .asLong())
                     .isEqualTo(99_999L * 100_000 / 2);
         }
     }
 
     @Test
     void aLargeBroadcastIsSharedInEachProcessAndBlocksNoSmallRequest() {
-        assertThat(java("-Xmx256m", "-XX:+UseSerialGC", LargeBroadcast.OPENS, LargeBroadcast.class.getName()).run().succeeded().lines())
+        assertThat(java("-Xmx256m", "-XX:+UseSerialGC", LargeBroadcast.OPENS, LargeBroadcast.class.getName())
+                        .run()
+                        .succeeded()
+                        .lines())
                 .containsExactly("intact=64 copies=4 overtaken=true");
     }
 
@@ -86,7 +100,8 @@ class ScaleTest {
 
     private static void startAndClose(int count) {
         for (int i = 0; i < count; i++) {
-            try (Overlay tree = Cluster.tree(8, 2).transport(Transport.values()[i % 2]).start()) {
+            try (Overlay tree =
+                    Cluster.tree(8, 2).transport(Transport.values()[i % 2]).start()) {
                 tree.broker(0).request(7, "id", Payload.EMPTY).join();
             }
         }
@@ -96,14 +111,19 @@ class ScaleTest {
     private static List<Long> resources() throws IOException {
         String ours = "tbon-aeron-" + ProcessHandle.current().pid() + "-";
         return List.of(
-                Thread.getAllStackTraces().keySet().stream().filter(thread -> !thread.getName().matches("(process reaper|ForkJoin|junit|Completable).*")).count(),
+                Thread.getAllStackTraces().keySet().stream()
+                        .filter(thread -> !thread.getName().matches("(process reaper|ForkJoin|junit|Completable).*"))
+                        .count(),
                 (long) new File("/proc/self/fd").list().length,
-                Files.readAllLines(Path.of("/proc/self/maps")).stream().filter(line -> line.contains(" /")).count(),
+                Files.readAllLines(Path.of("/proc/self/maps")).stream()
+                        .filter(line -> line.contains(" /"))
+                        .count(),
                 (long) new File("/dev/shm").list((dir, name) -> name.startsWith(ours)).length);
     }
 
     private static Command java(String... arguments) {
-        List<String> words = new ArrayList<>(List.of(Checkout.java().toString(), "-cp", System.getProperty("java.class.path")));
+        List<String> words =
+                new ArrayList<>(List.of(Checkout.java().toString(), "-cp", System.getProperty("java.class.path")));
         words.addAll(List.of(arguments));
         return Command.of(words.toArray(String[]::new));
     }

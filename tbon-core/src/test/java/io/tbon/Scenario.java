@@ -34,14 +34,17 @@ final class Scenario {
                     default -> Topology.kary(size, size > 50 ? 2 + random.nextInt(15) : random.nextInt(5));
                 };
         workload = new Workload(random, size);
-        OverlayBuilder tree = Overlay.builder().topology(shape).processes(processes).lostAfter(LOST_AFTER);
+        OverlayBuilder tree =
+                Overlay.builder().topology(shape).processes(processes).lostAfter(LOST_AFTER);
         simulation = Simulation.of(workload.install(tree), seed)
                 .delay(Duration.ZERO, Duration.ofMillis(1 + random.nextInt(10)))
                 .loss(random.nextDouble() / 5);
     }
 
     void run() {
-        assertThat(simulation.runUntil(() -> root().ready().isDone(), PATIENCE)).as("the start ends").isTrue();
+        assertThat(simulation.runUntil(() -> root().ready().isDone(), PATIENCE))
+                .as("the start ends")
+                .isTrue();
         root().ready().join();
         workload.begin(simulation);
         for (int faults = processes == 1 ? 0 : random.nextInt(5); faults > 0; faults--) {
@@ -54,9 +57,13 @@ final class Scenario {
         }
         simulation.runUntil(workload::hasViolation, Duration.ofSeconds(1));
         workload.check(survivors());
-        assertThat(isSettled()).as("every process agrees on who is lost, and those have stopped").isTrue();
+        assertThat(isSettled())
+                .as("every process agrees on who is lost, and those have stopped")
+                .isTrue();
         for (int process = 0; process < processes && !longPartition; process++) {
-            assertThat(!isLost(process) || mayBeLost.contains(process)).as("healthy process %d is kept", process).isTrue();
+            assertThat(!isLost(process) || mayBeLost.contains(process))
+                    .as("healthy process %d is kept", process)
+                    .isTrue();
         }
         end();
     }
@@ -106,11 +113,16 @@ final class Scenario {
         }
         simulation.runUntil(() -> root().closed().isDone(), ending == 0 ? Duration.ZERO : allowed);
         for (Overlay overlay : living) {
-            simulation.runUntil(() -> killed.contains(overlay.process()) || overlay.closed().isDone(), allowed);
+            simulation.runUntil(
+                    () -> killed.contains(overlay.process()) || overlay.closed().isDone(), allowed);
             if (ending > 1) {
-                assertThat(overlay.closed()).as("process %d ends cleanly", overlay.process()).isCompleted();
+                assertThat(overlay.closed())
+                        .as("process %d ends cleanly", overlay.process())
+                        .isCompleted();
             } else if (!killed.contains(overlay.process())) {
-                assertThat(overlay.closed()).as("process %d ends", overlay.process()).isDone();
+                assertThat(overlay.closed())
+                        .as("process %d ends", overlay.process())
+                        .isDone();
             }
         }
     }
@@ -120,8 +132,10 @@ final class Scenario {
             return false;
         }
         for (Overlay overlay : simulation.overlays()) {
-            boolean stopped = killed.contains(overlay.process()) || overlay.closed().isDone();
-            boolean agrees = overlay.membership().lost().equals(root().membership().lost());
+            boolean stopped =
+                    killed.contains(overlay.process()) || overlay.closed().isDone();
+            boolean agrees =
+                    overlay.membership().lost().equals(root().membership().lost());
             if (isLost(overlay.process()) ? !stopped : stopped || !agrees) {
                 return false;
             }
@@ -140,7 +154,9 @@ final class Scenario {
     }
 
     private boolean isLost(int process) {
-        return root().membership().lost().contains(root().placement().brokers(process).first());
+        return root().membership()
+                .lost()
+                .contains(root().placement().brokers(process).first());
     }
 
     private Overlay root() {

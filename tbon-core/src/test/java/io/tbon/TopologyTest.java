@@ -21,11 +21,14 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class TopologyTest {
     @Property(seed = "1", tries = 200)
-    void anySizeAndFanoutMakeATree(@ForAll @IntRange(min = 1, max = 600) int size, @ForAll @IntRange(max = 40) int fanout) {
+    void anySizeAndFanoutMakeATree(
+            @ForAll @IntRange(min = 1, max = 600) int size, @ForAll @IntRange(max = 40) int fanout) {
         Topology tree = Topology.kary(size, fanout);
         assertIsTree(tree, size);
         for (int broker = 0; broker < size; broker++) {
-            int expected = fanout == 0 ? (broker == 0 ? size - 1 : 0) : Math.max(0, Math.min(fanout, size - 1 - broker * fanout));
+            int expected = fanout == 0
+                    ? (broker == 0 ? size - 1 : 0)
+                    : Math.max(0, Math.min(fanout, size - 1 - broker * fanout));
             assertThat(tree.childCount(broker)).isEqualTo(expected);
         }
     }
@@ -64,7 +67,9 @@ class TopologyTest {
     })
     void aBadFileNamesTheCause(String lines, String cause, @TempDir Path dir) throws IOException {
         Path file = Files.writeString(dir.resolve("tree"), lines.replace(';', '\n'));
-        assertThatIllegalArgumentException().isThrownBy(() -> Topology.read(file)).withMessageContaining(cause);
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> Topology.read(file))
+                .withMessageContaining(cause);
     }
 
     static Topology random(int size, Random random) {

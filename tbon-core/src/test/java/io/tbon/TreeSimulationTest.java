@@ -8,12 +8,13 @@ class TreeSimulationTest {
     @Test
     void everyPromiseHoldsUnderDelayLossStallsPartitionsAndCrashes() {
         Long only = Long.getLong("tbon.seed");
-        (only != null ? LongStream.of(only) : LongStream.rangeClosed(1, Long.getLong("tbon.seeds", 300))).forEach(seed -> {
-            try {
-                new Scenario(seed).run();
-            } catch (RuntimeException | AssertionError e) {
-                throw new AssertionError("replay with -Dtbon.seed=" + seed + ": " + e.getMessage(), e);
-            }
-        });
+        (only != null ? LongStream.of(only) : LongStream.rangeClosed(1, Long.getLong("tbon.seeds", 300)))
+                .forEach(seed -> {
+                    try {
+                        new Scenario(seed).run();
+                    } catch (RuntimeException | AssertionError e) {
+                        throw new AssertionError("replay with -Dtbon.seed=" + seed + ": " + e.getMessage(), e);
+                    }
+                });
     }
 }

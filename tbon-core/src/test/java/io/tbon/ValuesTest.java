@@ -17,13 +17,23 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class ValuesTest {
     @Property(seed = "1", tries = 300)
-    void brokerSetsBehaveAsSets(@ForAll Set<@IntRange(max = 40) Integer> a, @ForAll Set<@IntRange(max = 40) Integer> b) {
+    void brokerSetsBehaveAsSets(
+            @ForAll Set<@IntRange(max = 40) Integer> a, @ForAll Set<@IntRange(max = 40) Integer> b) {
         BrokerSet x = BrokerSet.of(a.stream().mapToInt(i -> i).toArray());
         BrokerSet y = BrokerSet.of(b.stream().mapToInt(i -> i).toArray());
         assertThat(IntStream.range(-1, 43).filter(x::contains)).containsExactlyInAnyOrderElementsOf(a);
-        assertThat(x.union(y).toArray()).isEqualTo(IntStream.range(0, 41).filter(i -> a.contains(i) || b.contains(i)).toArray());
-        assertThat(x.intersection(y).toArray()).isEqualTo(IntStream.range(0, 41).filter(i -> a.contains(i) && b.contains(i)).toArray());
-        assertThat(x.minus(y).toArray()).isEqualTo(IntStream.range(0, 41).filter(i -> a.contains(i) && !b.contains(i)).toArray());
+        assertThat(x.union(y).toArray())
+                .isEqualTo(IntStream.range(0, 41)
+                        .filter(i -> a.contains(i) || b.contains(i))
+                        .toArray());
+        assertThat(x.intersection(y).toArray())
+                .isEqualTo(IntStream.range(0, 41)
+                        .filter(i -> a.contains(i) && b.contains(i))
+                        .toArray());
+        assertThat(x.minus(y).toArray())
+                .isEqualTo(IntStream.range(0, 41)
+                        .filter(i -> a.contains(i) && !b.contains(i))
+                        .toArray());
         assertThat((Object) BrokerSet.parse(x.toString())).isEqualTo(x).isEqualTo(BrokerSet.decode(x.encode()));
     }
 
@@ -35,7 +45,13 @@ class ValuesTest {
 
     @Test
     void fieldsReadBackInOrderAndNoFurther() {
-        PayloadReader in = Payload.writer().putInt(-2).putString("é").putLong(Long.MIN_VALUE).putDouble(0.5).build().reader();
+        PayloadReader in = Payload.writer()
+                .putInt(-2)
+                .putString("é")
+                .putLong(Long.MIN_VALUE)
+                .putDouble(0.5)
+                .build()
+                .reader();
         assertThat(in.getInt()).isEqualTo(-2);
         assertThat(in.getString()).isEqualTo("é");
         assertThat(in.getLong()).isEqualTo(Long.MIN_VALUE);

@@ -72,17 +72,23 @@ final class Workload {
     void check(List<Overlay> survivors) {
         assertThat(violations).isEmpty();
         BrokerSet lost = survivors.get(0).membership().lost();
-        assertThat(pending).as("operations that hang").noneMatch(operation -> !operation.future.isDone() && !lost.contains(operation.broker));
+        assertThat(pending)
+                .as("operations that hang")
+                .noneMatch(operation -> !operation.future.isDone() && !lost.contains(operation.broker));
         for (Overlay overlay : survivors) {
             assertThat(overlay.counters().requestsInFlight()).isZero();
-            overlay.brokers().forEach(broker -> assertThat(eventsSeen[broker.id()]).as("events at %s", broker).isEqualTo(eventOrder.size()));
+            overlay.brokers().forEach(broker -> assertThat(eventsSeen[broker.id()])
+                    .as("events at %s", broker)
+                    .isEqualTo(eventOrder.size()));
         }
     }
 
     private void handle(Request request) {
         long tag = request.payload().reader().getLong();
         Broker broker = request.broker();
-        require(handled.add(tag + (request.method().equals("query") ? " at " + broker : "")), "request " + tag + " ran twice");
+        require(
+                handled.add(tag + (request.method().equals("query") ? " at " + broker : "")),
+                "request " + tag + " ran twice");
         if (request.method().equals("ordered")) {
             Long earlier = lastTagInFlow.put(request.sender() + " to " + broker, tag);
             require(earlier == null || earlier < tag, "request " + tag + " was overtaken");
@@ -107,16 +113,26 @@ final class Workload {
         int target = random.nextInt(size);
         for (int i = 0; i < 3; i++) {
             long tag = ++lastTag;
-            expect(from, "request " + tag, BrokerSet.of(target), from.request(target, "work.ordered", tagged(tag), Broker.NO_DEADLINE)
-                    .thenAccept(reply -> require(reply.asLong() == tag + target, "a wrong reply to " + tag)));
+            expect(
+                    from,
+                    "request " + tag,
+                    BrokerSet.of(target),
+                    from.request(target, "work.ordered", tagged(tag), Broker.NO_DEADLINE)
+                            .thenAccept(reply -> require(reply.asLong() == tag + target, "a wrong reply to " + tag)));
         }
     }
 
     private void upstream(Broker from) {
         if (from.id() != 0) {
             Topology shape = from.overlay().topology();
-            int[] ancestors = IntStream.range(0, size).filter(b -> shape.inSubtree(b, from.id())).toArray();
-            expect(from, "upstream", BrokerSet.of(ancestors), from.requestUpstream("work", tagged(++lastTag), Broker.NO_DEADLINE));
+            int[] ancestors = IntStream.range(0, size)
+                    .filter(b -> shape.inSubtree(b, from.id()))
+                    .toArray();
+            expect(
+                    from,
+                    "upstream",
+                    BrokerSet.of(ancestors),
+                    from.requestUpstream("work", tagged(++lastTag), Broker.NO_DEADLINE));
         }
     }
 
@@ -136,18 +152,32 @@ final class Workload {
     private void query(Broker from) {
         BrokerSet targets = someBrokers();
         long tag = ++lastTag;
-        expect(from, "query " + tag, targets, from.query(targets, "work.query", tagged(tag), Reducer.sumLong(), Broker.NO_DEADLINE)
-                .thenAccept(sum -> {
-                    long expected = IntStream.of(targets.minus(sum.missing()).toArray()).mapToLong(b -> tag + b).sum();
-                    require(sum.value().asLong() == expected && isLost(sum.missing()), "query " + tag + " is wrong");
-                }));
+        expect(
+                from,
+                "query " + tag,
+                targets,
+                from.query(targets, "work.query", tagged(tag), Reducer.sumLong(), Broker.NO_DEADLINE)
+                        .thenAccept(sum -> {
+                            long expected = IntStream.of(
+                                            targets.minus(sum.missing()).toArray())
+                                    .mapToLong(b -> tag + b)
+                                    .sum();
+                            require(
+                                    sum.value().asLong() == expected && isLost(sum.missing()),
+                                    "query " + tag + " is wrong");
+                        }));
     }
 
     private void publish(Broker from) {
         for (int i = 0; i < 3; i++) {
             long tag = ++lastTag;
-            expect(from, "event " + tag, BrokerSet.EMPTY, from.publish("topic" + i, tagged(tag))
-                    .thenAccept(place -> require(eventOrder.get((int) (place - 1)) == tag, "event " + tag + " is misplaced")));
+            expect(
+                    from,
+                    "event " + tag,
+                    BrokerSet.EMPTY,
+                    from.publish("topic" + i, tagged(tag))
+                            .thenAccept(place -> require(
+                                    eventOrder.get((int) (place - 1)) == tag, "event " + tag + " is misplaced")));
         }
     }
 
@@ -159,7 +189,9 @@ final class Workload {
             require(earlier == null || earlier < tag, "event " + tag + " is doubled or overtaken");
             eventOrder.add(tag);
         }
-        require(eventOrder.get(place) == tag && event.sequence() == place + 1, "broker " + broker + " sees events out of order");
+        require(
+                eventOrder.get(place) == tag && event.sequence() == place + 1,
+                "broker " + broker + " sees events out of order");
     }
 
     private void fences(Broker ignored) {
@@ -174,10 +206,16 @@ final class Workload {
                 int round = i;
                 all = all.thenCompose(previous -> pause()).thenCompose(paused -> {
                     entered[round]++;
-                    return group.allReduce(Payload.of(member + round), Reducer.sumLong()).thenAccept(sum -> {
-                        require(entered[round] == members.size(), name + " completed early");
-                        require(sum.asLong() == IntStream.of(members.toArray()).sum() + round * members.size(), name + " is wrong");
-                    });
+                    return group.allReduce(Payload.of(member + round), Reducer.sumLong())
+                            .thenAccept(sum -> {
+                                require(entered[round] == members.size(), name + " completed early");
+                                require(
+                                        sum.asLong()
+                                                == IntStream.of(members.toArray())
+                                                                .sum()
+                                                        + round * members.size(),
+                                        name + " is wrong");
+                            });
                 });
             }
             expect(broker, name, members, all.whenComplete((done, thrown) -> group.close()));
@@ -214,7 +252,10 @@ final class Workload {
     }
 
     private Payload tagged(long tag) {
-        return Payload.writer().putLong(tag).append(BULK.slice(0, random.nextBoolean() ? 0 : 1000)).build();
+        return Payload.writer()
+                .putLong(tag)
+                .append(BULK.slice(0, random.nextBoolean() ? 0 : 1000))
+                .build();
     }
 
     private Duration millis(int bound) {

@@ -66,7 +66,7 @@ public record Frame(
                         + (target == 0 && kind.scope() == Kind.Scope.ROUTED ? 0 : name.hashCode());
             case CONTRIBUTION, RESULT, RECALL, RECALLED -> name.hashCode();
             case REPLY, ITEM, CREDIT, PARTIAL -> ~id;
-            default -> Long.MIN_VALUE + kind.scope().ordinal();
+            default -> kind.scope() == Kind.Scope.JOURNAL ? Long.MIN_VALUE : Long.MAX_VALUE;
         };
     }
 }

@@ -20,7 +20,7 @@ final class Journal {
     private static final long WINDOW_BYTES = 16 << 20;
 
     private static final long ACK_EVERY_BYTES = WINDOW_BYTES / 32;
-    private static final int RECORD_COST_BYTES = 256;
+    private static final long RECORD_COST_BYTES = 256;
 
     private final Node node;
     private final Listeners<Event> subscribers = new Listeners<>();

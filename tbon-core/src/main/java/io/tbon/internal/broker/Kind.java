@@ -57,7 +57,7 @@ public enum Kind {
     PING(Scope.PROCESS),
     /** The sender lives, and it and all below it have the journal up to {@code id}. */
     PONG(Scope.PROCESS),
-    /** Asks the root directly whether it lives. */
+    /** Asks whether the receiver lives. The root answers; for a parent it is enough that its host does not. */
     PROBE(Scope.PROCESS),
     /** The root's answer to a probe. */
     ALIVE(Scope.PROCESS),

@@ -33,6 +33,7 @@ record Outcome(byte status, Payload body) {
             return because(message, BrokerSet.EMPTY);
         }
 
+        @SuppressWarnings("EnumOrdinal")
         Outcome because(String message, BrokerSet brokers) {
             String shortened = message.substring(0, Math.min(message.length(), MAX_MESSAGE_LENGTH));
             return new Outcome(

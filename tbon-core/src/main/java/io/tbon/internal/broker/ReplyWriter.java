@@ -11,7 +11,7 @@ final class ReplyWriter {
     static final long WINDOW_BYTES = 1 << 20;
     static final long LIMIT_BYTES = 64 << 20;
 
-    private static final int REPLY_COST_BYTES = 256;
+    private static final long REPLY_COST_BYTES = 256;
 
     private final Node node;
     private final Frame asked;

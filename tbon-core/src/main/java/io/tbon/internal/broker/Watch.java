@@ -103,7 +103,9 @@ final class Watch {
     }
 
     void onProbe(Frame probe) {
-        node.router.toProcess(probe.from(), Frame.of(Kind.ALIVE, 0));
+        if (node.process == 0) {
+            node.router.toProcess(probe.from(), Frame.of(Kind.ALIVE, 0));
+        }
     }
 
     void onAlive() {
@@ -163,6 +165,8 @@ final class Watch {
         }
         if (node.process != 0 && (nowNs - parentHeardNs > slowNs || outOfTouchNs > lostNs - slowNs / 2)) {
             probeRoot();
+        } else if (node.process != 0 && nowNs - parentHeardNs > 2 * beatNs) {
+            node.router.toProcess(node.members.processes().parent(node.process), Frame.of(Kind.PROBE, 0));
         }
         boolean cutOff = outOfTouchNs > slowNs + 2 * beatNs;
         for (Map.Entry<Integer, Ward> ward : wards.entrySet()) {

@@ -14,7 +14,7 @@ final class Bodies {
     private static final int LARGEST_INLINE_IF_SHARED = 512;
 
     private final Int2ObjectHashMap<Payload> lent = new Int2ObjectHashMap<>();
-    private final Map<Payload, Integer> loans = new IdentityHashMap<>();
+    private final IdentityHashMap<Payload, Integer> loans = new IdentityHashMap<>();
     private final Map<Payload, WeakReference<byte[]>> arriving = new HashMap<>();
     private final int longestBytes;
     private int lastHandle;

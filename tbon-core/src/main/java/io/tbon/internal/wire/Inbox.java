@@ -67,7 +67,8 @@ final class Inbox {
         int bytesAt = in.start() + FrameCodec.STEP_BYTES;
         int bytesLength = length - FrameCodec.STEP_BYTES;
         switch (FrameCodec.code(in)) {
-            case FrameCodec.BEGIN -> transferred.put(handle, new Body(bodies.arrayFor(in.copy(bytesAt, bytesLength), number)));
+            case FrameCodec.BEGIN ->
+                transferred.put(handle, new Body(bodies.arrayFor(in.copy(bytesAt, bytesLength), number)));
             case FrameCodec.CHUNK -> {
                 byte[] array = body(handle).array;
                 require(number >= 0 && number <= array.length - bytesLength, "chunk");

@@ -20,7 +20,7 @@ final class Transfers {
     private final FrameCodec codec;
     private final ByteQueue out;
     private final Map<Long, ArrayDeque<Frame>> flows = new LinkedHashMap<>();
-    private final Map<Payload, Transfer> transfers = new IdentityHashMap<>();
+    private final IdentityHashMap<Payload, Transfer> transfers = new IdentityHashMap<>();
     private long unsentBytes;
 
     /** A body that the far side has, or is getting. */

@@ -23,8 +23,11 @@ class SealTest {
 
     @Test
     void aDatagramHidesItsTextAndOpensOnceInAnyOrder() {
-        List<byte[]> sealed = IntStream.range(0, 100).mapToObj(i -> seal(sender)).toList();
-        assertThat(new String(sealed.get(0), ISO_8859_1)).doesNotContain("value").hasSize(TEXT.length() + Seal.OVERHEAD);
+        List<byte[]> sealed =
+                IntStream.range(0, 100).mapToObj(i -> seal(sender)).toList();
+        assertThat(new String(sealed.get(0), ISO_8859_1))
+                .doesNotContain("value")
+                .hasSize(TEXT.length() + Seal.OVERHEAD);
         for (int i = 99; i >= 0; i--) {
             assertThat(open(sealed.get(i), HERE)).isEqualTo(TEXT);
         }

@@ -34,18 +34,29 @@ class AdmissionTest {
             for (int i = 0; i < 50; i++) {
                 byte[] junk = new byte[i * i / 2];
                 random.nextBytes(junk);
-                stranger.send(new DatagramPacket(junk, junk.length, InetAddress.getLoopbackAddress(), cluster.root().uri().getPort()));
+                stranger.send(new DatagramPacket(
+                        junk,
+                        junk.length,
+                        InetAddress.getLoopbackAddress(),
+                        cluster.root().uri().getPort()));
             }
             await().until(() -> cluster.root().counters().datagramsRejected() == 50);
-            assertThat(cluster.broker(1).request(0, "id", Payload.EMPTY).join().asLong()).isZero();
+            assertThat(cluster.broker(1).request(0, "id", Payload.EMPTY).join().asLong())
+                    .isZero();
         }
     }
 
     @Test
     void aProcessWithAnotherSecretGetsNoAnswer() {
         try (Overlay root = Cluster.tree(2, 2).processes(2).open()) {
-            OverlayBuilder stranger = Cluster.tree(2, 2).processes(2).process(1).secret(Secret.random()).startTimeout(Duration.ofMillis(500));
-            assertThatThrownBy(() -> stranger.join(root.uri())).isInstanceOf(StartException.class).hasMessageContaining("secret");
+            OverlayBuilder stranger = Cluster.tree(2, 2)
+                    .processes(2)
+                    .process(1)
+                    .secret(Secret.random())
+                    .startTimeout(Duration.ofMillis(500));
+            assertThatThrownBy(() -> stranger.join(root.uri()))
+                    .isInstanceOf(StartException.class)
+                    .hasMessageContaining("secret");
             await().until(() -> root.counters().datagramsRejected() > 0);
             assertThat(root.counters().messagesReceived()).isZero();
         }
@@ -55,10 +66,14 @@ class AdmissionTest {
     void aProcessOfAnotherWireVersionIsRefusedByName() {
         Topology pair = Topology.kary(2, 2);
         long minuteNs = Duration.ofMinutes(1).toNanos();
-        Settings settings = new Settings(pair, Placement.of(1, 1), pair, List.of(), Map.of(), minuteNs, minuteNs, minuteNs, null, 0);
+        Settings settings = new Settings(
+                pair, Placement.of(1, 1), pair, List.of(), Map.of(), minuteNs, minuteNs, minuteNs, null, 0);
         try (Overlay root = Cluster.tree(2, 2).processes(2).open();
                 Overlay newer = LiveOverlay.open(
-                        settings, new LiveSettings(1, root.secret(), null, 0, 0, null, Transport.IPC, false), null, Wire.VERSION + 1)) {
+                        settings,
+                        new LiveSettings(1, root.secret(), null, 0, 0, null, Transport.IPC, false),
+                        null,
+                        Wire.VERSION + 1)) {
             newer.join(root.uri());
             assertThatThrownBy(newer.ready()::join)
                     .hasMessageContaining("process 1 speaks wire version 2, but process 0 speaks version 1");
@@ -69,7 +84,10 @@ class AdmissionTest {
     void aRangeWithNoFreePortIsNamed() throws IOException {
         try (DatagramSocket taken = new DatagramSocket(0, InetAddress.getLoopbackAddress())) {
             int port = taken.getLocalPort();
-            assertThatThrownBy(() -> Cluster.tree(2, 2).transport(Transport.UDP).ports(port, port).start())
+            assertThatThrownBy(() -> Cluster.tree(2, 2)
+                            .transport(Transport.UDP)
+                            .ports(port, port)
+                            .start())
                     .isInstanceOf(StartException.class)
                     .hasMessageContaining("ports " + port + "-" + port);
         }

@@ -18,7 +18,8 @@ public final class WireFuzzer {
             public void accept(Frame frame) {
                 ByteQueue again = new ByteQueue();
                 new FrameCodec().write(frame, FrameCodec.INLINE, again);
-                if (frame.name().length() < 4096 && !new FrameCodec().read(again).equals(frame)) {
+                if (frame.name().length() < 4096
+                        && !new FrameCodec().read(again).equals(frame)) {
                     throw new AssertionError("changed on its way: " + frame);
                 }
             }

@@ -91,7 +91,11 @@ class WireTest {
     private static Frame randomFrame(Random random, int mostBytes) {
         byte[] body = new byte[random.nextInt(mostBytes)];
         random.nextBytes(body);
-        return Frame.of(Kind.values()[random.nextInt(Kind.values().length)], random.nextInt(3), random.nextInt(), "é" + random.nextInt(2))
+        return Frame.of(
+                        Kind.values()[random.nextInt(Kind.values().length)],
+                        random.nextInt(3),
+                        random.nextInt(),
+                        "é" + random.nextInt(2))
                 .between(random.nextInt(2), random.nextInt(2))
                 .hop(random.nextInt(), random.nextInt(), random.nextInt())
                 .withHead(Payload.of(random.nextLong()))
