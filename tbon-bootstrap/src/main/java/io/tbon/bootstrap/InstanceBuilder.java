@@ -213,8 +213,8 @@ public final class InstanceBuilder {
      * @throws CancellationException after stopping all that had started
      */
     public Instance start(CompletionStage<?> cancel) {
-        Startup startup = new Startup(settings.copy(), Reports.atRoot(debugLog), cancel);
-        return Instance.of(startup.run(wish, controlSocket, priorStartup), wish.shape.fanout());
+        Startup startup = new Startup(settings.copy(), Reports.atRoot(debugLog), controlSocket, cancel);
+        return Instance.of(startup.run(wish, priorStartup), wish.shape.fanout());
     }
 
     private static int atLeast(int least, String what, int value) {

@@ -40,29 +40,27 @@ public final class Startup {
     private final Settings settings;
     private final Reports reports;
     private final Patience patience;
+    private final boolean controlSocket;
     private @Nullable Node node;
     private @Nullable ControlServer control;
     private long plannedNs;
 
     /** Takes the settings for its own. The start's clock runs from here. */
-    public Startup(Settings settings, Reports reports, CompletionStage<?> cancel) {
+    public Startup(Settings settings, Reports reports, boolean controlSocket, CompletionStage<?> cancel) {
+        this.controlSocket = controlSocket;
         this.settings = settings;
         this.reports = reports;
         patience = new Patience(settings.startTimeout, cancel);
     }
 
     /** Returns when the tree is ready, with the phases in its timings. */
-    public Started run(Wish wish, boolean controlSocket, Duration priorStartup) {
+    public Started run(Wish wish, Duration priorStartup) {
         try {
             Planner planner = new Planner(wish, settings, ownName, ThisHost::hasAddressOf);
             Allotment allotment = wish.boot == Boot.PMI ? meetOthers(planner) : launchOthers(planner, wish);
             Node opened = Objects.requireNonNull(node);
-            if (controlSocket && opened.overlay().process() == 0) {
-                control = new ControlServer(ownName);
-            }
-            long listeningNs = System.nanoTime();
             awaitReady(allotment.plan(), opened);
-            record(opened.overlay().timings(), priorStartup.toNanos(), listeningNs);
+            record(opened.overlay().timings(), priorStartup.toNanos());
             return new Started(allotment, opened, control);
         } catch (IOException | ExecutionException | TimeoutException | RuntimeException | Error e) {
             throw callOff(e);
@@ -85,6 +83,7 @@ public final class Startup {
         }
         node = new Node(plan, 0, reports);
         node.launchChildren();
+        control = controlSocket ? new ControlServer(ownName) : null;
         node.open(address, plan.processes() > 1 ? Secret.random() : null);
         return allotment;
     }
@@ -110,6 +109,7 @@ public final class Startup {
         Overlay overlay;
         try {
             InetAddress address = rootAddress(remote);
+            control = controlSocket ? new ControlServer(ownName) : null;
             Secret secret = Secret.random();
             others.offer(secret, address);
             offered = true;
@@ -181,11 +181,12 @@ public final class Startup {
         }
     }
 
-    private void record(Timings timings, long priorNs, long listeningNs) {
+    private void record(Timings timings, long priorNs) {
         long readyNs = System.nanoTime();
+        // Joins begin on the loop thread before open() has returned to this one, so only the overlay knows when.
+        long listeningNs = readyNs - timings.maxNs(Phase.READY);
         timings.replace(Phase.ALLOC, plannedNs - requestedNs);
         timings.replace(Phase.URI, priorNs + listeningNs - plannedNs);
-        timings.replace(Phase.READY, readyNs - listeningNs);
         timings.replace(Phase.TOTAL, priorNs + readyNs - requestedNs);
     }
 
