@@ -108,17 +108,16 @@ final class Training implements AutoCloseable {
                 .toList();
     }
 
-    /** A JVM drops an archive that it cannot use without a word, so ask where its classes came from. */
+    /** Unless told that it must use an archive, a JVM drops one that does not fit without a word. */
     private Use check(Path fresh) throws IOException, InterruptedException {
-        java("a job with the archive", SMALL_JOB, ARCHIVE_OPTION + fresh, "-Xlog:class+load:file=loaded");
+        String insist = AOT ? "-XX:AOTMode=on" : "-Xshare:on";
+        java("a job with the archive", SMALL_JOB, insist, ARCHIVE_OPTION + fresh, "-Xlog:class+load:file=loaded");
         List<String> loaded = Files.readAllLines(scratch.resolve("loaded"), ISO_8859_1);
-        List<String> archived = loaded.stream()
-                .filter(line -> line.contains("source: shared objects file"))
-                .toList();
-        if (archived.stream().noneMatch(line -> line.contains(Main.class.getName() + " "))) {
-            throw new IOException("the JVM wrote an archive but does not use it");
-        }
-        return new Use(archived.size(), loaded.size());
+        return new Use(
+                loaded.stream()
+                        .filter(line -> line.contains("source: shared objects file"))
+                        .count(),
+                loaded.size());
     }
 
     /** Runs a JVM like this one to its end, and returns how long that took. */
