@@ -25,8 +25,11 @@ class RanksIT {
                 set -m; env -i sleep 600 & echo $!
                 echo $$; exec env -i sleep 600
                 """;
-        try (Running launcher = Command.tbon("run", "--size", 2, "--processes", 2, "bash", "-c", script).start()) {
-            List<String> pids = launcher.awaitStdout(text -> text.lines().count() == 8).lines().toList();
+        try (Running launcher = Command.tbon("run", "--size", 2, "--processes", 2, "bash", "-c", script)
+                .start()) {
+            List<String> pids = launcher.awaitStdout(text -> text.lines().count() == 8)
+                    .lines()
+                    .toList();
             assertThat(pids).allMatch(RanksIT::runs);
 
             launcher.signal("KILL");
@@ -42,12 +45,17 @@ class RanksIT {
         String refusal = Command.bash(script, 200).run().exited(125).stderr();
 
         assertThat(refusal).hasLineCount(1).contains("raise `ulimit -n` from 200 to at least ");
-        Command.bash(script, refusal.substring(refusal.lastIndexOf(' ')).strip()).run().succeeded();
+        Command.bash(script, refusal.substring(refusal.lastIndexOf(' ')).strip())
+                .run()
+                .succeeded();
     }
 
     @Test
     void exitCodesSurviveAParentThatIgnoresSigchld() {
-        Command.tbon("run", "sh", "-c", "exit 3").under("env", "--ignore-signal=CHLD").run().exited(3);
+        Command.tbon("run", "sh", "-c", "exit 3")
+                .under("env", "--ignore-signal=CHLD")
+                .run()
+                .exited(3);
     }
 
     @Test
@@ -62,7 +70,11 @@ class RanksIT {
     void ranksThatFloodWithoutANewlineFitA256MegabyteHeap() {
         String script = "\"$TBON\" run --size 4 -n 64 --label head -c 8000000 /dev/zero | tr -cd '\\0' | wc -c";
 
-        assertThat(Command.bash(script).env("TBON_JAVA_OPTS", "-Xmx256m").run().succeeded().lines())
+        assertThat(Command.bash(script)
+                        .env("TBON_JAVA_OPTS", "-Xmx256m")
+                        .run()
+                        .succeeded()
+                        .lines())
                 .containsExactly("512000000");
     }
 

@@ -96,10 +96,8 @@ final class Coordinator {
     void signal(Signal signal) {
         if (!signal.endsJob()) {
             started.thenRun(() -> send(signal, Duration.ZERO));
-        } else if (ending || signal == Signal.KILL) {
-            decide(128 + signal.number(), "the job was ended by SIG" + signal);
-            ending = false;
-            end(exitCode, "", Signal.KILL, Duration.ZERO);
+        } else if (ending) {
+            accepted.thenRun(() -> send(Signal.KILL, Duration.ZERO));
         } else {
             end(128 + signal.number(), "the job was ended by SIG" + signal, signal, spec.killGrace());
         }
@@ -256,7 +254,7 @@ final class Coordinator {
     private void send(Signal signal, Duration grace) {
         if (!spec.mock() && !result.isDone()) {
             Payload message = Topics.about(id)
-                    .putInt(signal.ordinal())
+                    .putString(signal.name())
                     .putLong(grace.toNanos())
                     .build();
             from.multicast(leads, Topics.SIGNAL, message, Broker.NO_DEADLINE);

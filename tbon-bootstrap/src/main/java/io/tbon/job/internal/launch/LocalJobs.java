@@ -93,7 +93,7 @@ final class LocalJobs {
             case Topics.INPUT ->
                 job.input(in.rest()).thenAccept(more -> request.reply(more ? Payload.of(1) : Payload.EMPTY));
             case Topics.SIGNAL -> {
-                job.signal(Signal.values()[in.getInt()], Duration.ofNanos(in.getLong()));
+                job.signal(Signal.valueOf(in.getString()), Duration.ofNanos(in.getLong()));
                 request.reply();
             }
             case Topics.DESERTED -> {
@@ -146,7 +146,9 @@ final class LocalJobs {
     private void refuse(Request request, @Nullable Throwable error) {
         String place = Layout.describe(overlay, request.broker().id());
         String reason = error == null ? "" : ": " + error.getMessage();
-        request.reply(Payload.writer().putString("cannot start ranks on " + place + reason).build());
+        request.reply(Payload.writer()
+                .putString("cannot start ranks on " + place + reason)
+                .build());
     }
 
     private Assignment assignment(long id, PayloadReader in) {

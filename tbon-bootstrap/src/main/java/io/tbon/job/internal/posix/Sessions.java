@@ -51,8 +51,7 @@ public final class Sessions {
             for (int pid : processes()) {
                 int session = seen.add(pid) ? Libc.getsid(pid) : 0;
                 boolean stranger = session > 0 && session != own && !known.contains(session);
-                if (leaders.contains(session)
-                        || (stranger && bears(pid, mark, markedSinceMs))) {
+                if (leaders.contains(session) || (stranger && bears(pid, mark, markedSinceMs))) {
                     Libc.kill(pid, SIGKILL);
                     found = true;
                 }
