@@ -49,16 +49,12 @@ class DistributionIT {
         assertThat(firstUse.succeeded().lines())
                 .containsExactlyInAnyOrder("rank 0 of 2 read hello-from-1", "rank 1 of 2 read hello-from-0");
         assertThat(firstUse.stderr()).isEmpty();
-
-        Result result =
-                installed("--version").env("TBON_JAVA_OPTS", "-Xlog:class+load").run();
-
-        assertThat(result.lines()).anyMatch(line -> line.endsWith(" io.tbon.cli.Main source: shared objects file"));
+        assertThat(archive()).isNotEmptyFile();
     }
 
     @Test
-    void anotherProcessOfTheInstanceGetsTheSameArchive() throws IOException {
-        Result result = installed("run", "--size", 2, "--processes", 2, "sh", "-c", "grep -c archive /proc/$PPID/maps")
+    void everyProcessOfAnInstanceMapsTheArchive() {
+        Result result = installed("run", "--size", 2, "--processes", 2, "sh", "-c", "grep -c 'archive$' /proc/$PPID/maps")
                 .run();
 
         assertThat(result.succeeded().lines()).hasSize(2).doesNotContain("0");

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.within;
 import com.fasterxml.jackson.jr.ob.JSON;
 import io.tbon.testkit.Checkout;
 import io.tbon.testkit.Command;
+import io.tbon.testkit.Needs;
 import io.tbon.testkit.Programs;
 import io.tbon.testkit.Result;
 import java.io.IOException;
@@ -151,9 +152,26 @@ class RunIT {
         Result result = Command.of(mpiexec, "-l", "-genv", "ALL", "g", "-np", 2, "-wdir", "/usr", show, "first")
                 .with(":", "-n", 1, "-env", "OWN", "e", "-wdir", "/", show, "second")
                 .run();
+        Files.delete(mpiexec);
 
         assertThat(result.succeeded().lines())
                 .containsExactlyInAnyOrder("[0] first 3 g /usr", "[1] first 3 g /usr", "[2] second 3 g e /");
+    }
+
+    @Test
+    void theArchiveServesTheLibrariesClasses() throws IOException {
+        Needs.that(Checkout.root().toUri().toString().indexOf('%') < 0, "a checkout whose path has no spaces");
+        Command.tbon("run", "--size", 2, "true")
+                .env("TBON_JAVA_OPTS", "-Xlog:class+load:file=loaded")
+                .unset("TBON_ARCHIVE")
+                .in(directory)
+                .run()
+                .succeeded();
+
+        assertThat(Files.readAllLines(directory.resolve("loaded")))
+                .filteredOn(line -> line.matches(".* (io.aeron.driver.MediaDriver|com.sun.jna.Native) .*"))
+                .hasSize(2)
+                .allMatch(line -> line.endsWith("source: shared objects file"));
     }
 
     @Test
