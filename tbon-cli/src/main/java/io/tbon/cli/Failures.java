@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.FileSystemException;
 import java.nio.file.NoSuchFileException;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
@@ -33,20 +34,29 @@ final class Failures {
         return failure instanceof IllegalArgumentException ? BAD_INPUT : JobResult.TBON_FAILED;
     }
 
-    /** Returns the cause in words; the JDK's file exceptions give only the file, and leave the cause to their type. */
+    /** Returns the cause in words, after the file that it concerns, if any. */
     static String describe(Throwable failure) {
         String message = failure.getMessage();
         if (failure instanceof OutOfMemoryError) {
             return "out of memory (" + message + "); for a larger heap set TBON_JAVA_OPTS, as in -Xmx8g";
         } else if (failure instanceof UncheckedIOException && failure.getCause() instanceof IOException cause) {
             return cause.toString().equals(message) ? describe(cause) : message + ": " + describe(cause);
-        } else if (failure instanceof NoSuchFileException) {
-            return message + ": no such file or directory";
-        } else if (failure instanceof AccessDeniedException) {
-            return message + ": permission denied";
-        } else if (failure instanceof FileAlreadyExistsException) {
-            return message + ": a file of that name exists";
+        } else if (failure instanceof FileSystemException aboutFile) {
+            return aboutFile.getFile() + ": " + reason(aboutFile);
         }
         return message == null || failure instanceof Error ? failure.toString() : message;
+    }
+
+    /** Returns why a file failed, which the JDK often leaves to the exception's type. */
+    static String reason(IOException failure) {
+        if (failure instanceof NoSuchFileException) {
+            return "no such file or directory";
+        } else if (failure instanceof AccessDeniedException) {
+            return "permission denied";
+        } else if (failure instanceof FileAlreadyExistsException) {
+            return "a file of that name exists";
+        }
+        String reason = failure instanceof FileSystemException aboutFile ? aboutFile.getReason() : failure.getMessage();
+        return reason == null ? failure.getClass().getSimpleName() : reason;
     }
 }

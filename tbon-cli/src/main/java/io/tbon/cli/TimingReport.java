@@ -1,5 +1,9 @@
 package io.tbon.cli;
 
+import static java.nio.file.StandardOpenOption.APPEND;
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
+
 import io.tbon.Phase;
 import io.tbon.Timings;
 import io.tbon.bootstrap.Instance;
@@ -8,7 +12,6 @@ import io.tbon.bootstrap.Layout;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -34,7 +37,7 @@ final class TimingReport {
         file = arguments.has("timing-json") ? arguments.path("timing-json") : null;
         try {
             if (file != null) {
-                Files.write(file, new byte[0], StandardOpenOption.CREATE, StandardOpenOption.APPEND);
+                Files.write(file, new byte[0], CREATE, APPEND);
             }
         } catch (IOException e) {
             throw new IllegalArgumentException("cannot write --timing-json " + Failures.describe(e), e);
@@ -85,7 +88,9 @@ final class TimingReport {
             fields.put("transport", transport);
             fields.put("mode", mode);
             COLUMNS.forEach(phase -> fields.put("t_" + phase.name().toLowerCase(Locale.ROOT), seconds.get(phase)));
-            Files.writeString(file, Console.json(fields));
+            // Truncating /dev/stdout would wipe the job's output, where that goes to a file.
+            boolean shared = file.startsWith("/dev/stdout") || file.startsWith("/dev/stderr");
+            Files.writeString(file, Console.json(fields), CREATE, shared ? APPEND : TRUNCATE_EXISTING);
         }
     }
 

@@ -86,7 +86,7 @@ final class TreeOptions {
         try {
             return Topology.read(file);
         } catch (IOException e) {
-            throw new IllegalArgumentException("cannot read the topology: " + Failures.describe(e), e);
+            throw new IllegalArgumentException(file + ": cannot read the topology: " + Failures.reason(e), e);
         }
     }
 

@@ -54,7 +54,8 @@ class DistributionIT {
 
     @Test
     void everyProcessOfAnInstanceMapsTheArchive() {
-        Result result = installed("run", "--size", 2, "--processes", 2, "sh", "-c", "grep -c 'archive$' /proc/$PPID/maps")
+        Result result = installed(
+                        "run", "--size", 2, "--processes", 2, "sh", "-c", "grep -c 'archive$' /proc/$PPID/maps")
                 .run();
 
         assertThat(result.succeeded().lines()).hasSize(2).doesNotContain("0");

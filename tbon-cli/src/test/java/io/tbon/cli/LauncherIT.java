@@ -61,6 +61,15 @@ class LauncherIT {
     }
 
     @Test
+    void theCallersJavaOptionsOverrideTheHeapAndTheCollector() {
+        Result result = Command.tbon("--version")
+                .env("TBON_JAVA_OPTS", "-XX:+UseParallelGC -Xmx128m -Xlog:gc,gc+init")
+                .run();
+
+        assertThat(result.succeeded().stdout()).contains("Using Parallel", "Heap Max Capacity: 128M");
+    }
+
+    @Test
     void completionOffersCommandsOptionsAndChoices() {
         String script = """
                 source "$1"

@@ -58,6 +58,14 @@ class RunIT {
         assertThat((Double) timing.get("t_shutdown")).isPositive();
     }
 
+    @Test
+    void timingJsonOnStdoutFollowsTheJobsOutput() {
+        Result result = Command.tbon("run", "--timing-json", "/dev/stdout", "echo", "hi")
+                .run();
+
+        assertThat(result.succeeded().stdout()).startsWith("hi\n{\"size\":1,");
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"--fanout 0", "--fanout 1", "--fanout 2", "--transport udp", "--processes 4"})
     void anMpichJobSeesEachBrokerAsANode(String options) {

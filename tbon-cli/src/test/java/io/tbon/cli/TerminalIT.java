@@ -109,6 +109,11 @@ class TerminalIT {
     }
 
     @Test
+    void aClosedStdinIsAnEmptyOne() {
+        assertThat(Command.bash("$TBON run wc -c <&-").run()).isEqualTo(new Result(0, "0\n", ""));
+    }
+
+    @Test
     void aJobInTheBackgroundOfAShellIsNotStoppedForReadingTheTerminal() throws IOException {
         Files.writeString(directory.resolve("session"), "set -m; $TBON run sleep 0.5 & wait $!; echo status=$?\n");
         Command terminal = Command.bash("$1 -qec 'bash session' /dev/null", Needs.program("script"));
