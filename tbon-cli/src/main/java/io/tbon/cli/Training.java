@@ -58,11 +58,7 @@ final class Training implements AutoCloseable {
             java("writing the archive", List.of(), "-XX:AOTMode=create", profile, ARCHIVE_OPTION + fresh);
         } else {
             java("the training run", rehearsal, "-XX:DumpLoadedClassList=" + scratch.resolve("root" + CLASS_LIST));
-            Set<String> classes = listedClasses(scratch);
-            // The archive takes the place of the JDK's own, so it must hold what that one does.
-            Path stock = Path.of(System.getProperty("java.home"), "lib", "classlist");
-            classes.addAll(Files.exists(stock) ? entries(stock) : List.of());
-            String list = "-XX:SharedClassListFile=" + Files.write(scratch.resolve("all"), classes);
+            String list = "-XX:SharedClassListFile=" + Files.write(scratch.resolve("all"), listedClasses(scratch));
             java("writing the archive", List.of(), "-Xshare:dump", list, ARCHIVE_OPTION + fresh);
         }
         Use use = check(fresh);
