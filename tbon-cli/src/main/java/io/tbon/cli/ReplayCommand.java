@@ -27,8 +27,8 @@ final class ReplayCommand implements Subcommand {
                 .value("flops", "F", "Flops a second of each broker's processor (default: 1e9)")
                 .flag("json", "Print the jobs as JSON")
                 .operands("FILE")
-                .example("tbon replay --processes 2 ring.trace")
-                .example("tbon replay --simulate --logp net.logp --fanout 2 jobs.workload");
+                .example("tbon replay --processes 3 examples/ring.trace")
+                .example("tbon replay --simulate --logp examples/network.logp examples/jobs.workload");
         return TreeOptions.addTo(TimingReport.addTo(syntax));
     }
 

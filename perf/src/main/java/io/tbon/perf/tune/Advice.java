@@ -55,8 +55,8 @@ public record Advice(List<Prediction> predictions) {
         if (narrower.depth() == best.depth()) {
             return name(narrower) + " has the same depth, but more brokers wait for the values to be passed on";
         }
-        return name(narrower) + " is held up by depth: the values cross " + narrower.depth() + " levels, against "
-                + best.depth() + ", with " + text(narrower.latency()) + " of latency, against " + text(best.latency());
+        return name(narrower) + " is held up by depth: the values are passed on at " + narrower.depth()
+                + " levels, against " + best.depth();
     }
 
     private static String name(Prediction prediction) {

@@ -9,7 +9,6 @@ import java.time.Duration;
  * @param depth edges between the root and the furthest broker
  * @param fence from when all brokers enter a fence until the last has every value
  * @param boot from when all brokers exist until they know that the tree is ready
- * @param latency the part of the fence that is latency, up the tree and down again
  * @param rootLink the part of the fence in which the root sends the values to its children
  */
-public record Prediction(int fanout, int depth, Duration fence, Duration boot, Duration latency, Duration rootLink) {}
+public record Prediction(int fanout, int depth, Duration fence, Duration boot, Duration rootLink) {}

@@ -78,7 +78,6 @@ public final class Tuner {
                 tree.height(),
                 Duration.ofNanos(fenceNs),
                 boot,
-                Duration.ofNanos(network.latencyNs()).multipliedBy(2L * tree.height()),
                 Duration.ofNanos(sendNs).multipliedBy(tree.childCount(0)));
     }
 
@@ -96,6 +95,7 @@ public final class Tuner {
                     + tree.topology().size());
         }
         SpreadFence fence = new SpreadFence(tree.broker(0), values.length());
+        fence.warmUp();
         return median(fence::timeNs);
     }
 

@@ -7,10 +7,14 @@ import io.tbon.Request;
 import io.tbon.Service;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
 
 /** Enters a fence at the moment that {@link SpreadFence} names, and tells how long this broker was in it. */
 final class FenceTimer implements Service {
     static final String NAME = "tune";
+
+    /** A timer may fire a millisecond late, which is longer than a small fence takes. */
+    static final long HEAD_START_NS = 2_000_000;
 
     private final Broker broker;
     private CompletableFuture<Long> lastFenceNs = new CompletableFuture<>();
@@ -27,14 +31,8 @@ final class FenceTimer implements Service {
                 arm(request.payload().reader());
                 request.reply(Payload.of(0));
             }
-            case "time" ->
-                lastFenceNs.whenComplete((timeNs, failure) -> {
-                    if (failure == null) {
-                        request.reply(Payload.of(timeNs));
-                    } else {
-                        request.fail(String.valueOf(failure.getCause().getMessage()));
-                    }
-                });
+            case "time" -> answer(request, lastFenceNs);
+            case "repeat" -> answer(request, repeat(request.payload().reader()));
             default -> request.fail("no such method: " + request.topic());
         }
     }
@@ -47,7 +45,31 @@ final class FenceTimer implements Service {
         CompletableFuture<Long> entered = new CompletableFuture<>();
         lastFenceNs = entered.thenCompose(
                 enteredNs -> LocalFence.enter(broker, values).thenApply(done -> broker.nanoTime() - enteredNs));
-        broker.schedule(
-                Duration.ofNanos(Math.max(0, startNs - broker.nanoTime())), () -> entered.complete(broker.nanoTime()));
+        broker.schedule(Duration.ofNanos(Math.max(0, startNs - HEAD_START_NS - broker.nanoTime())), () -> {
+            // Nothing of the fence can come sooner, so the loop misses nothing by waiting here.
+            while (startNs - broker.nanoTime() > 0) {
+                LockSupport.parkNanos(startNs - broker.nanoTime());
+            }
+            entered.complete(broker.nanoTime());
+        });
+    }
+
+    private CompletableFuture<Long> repeat(PayloadReader order) {
+        Payload values = Payload.wrap(new byte[order.getInt()]);
+        CompletableFuture<?> last = CompletableFuture.completedFuture(null);
+        for (int fences = order.getInt(); fences > 0; fences--) {
+            last = LocalFence.enter(broker, values);
+        }
+        return last.thenApply(done -> 0L);
+    }
+
+    private static void answer(Request request, CompletableFuture<Long> result) {
+        result.whenComplete((value, failure) -> {
+            if (failure == null) {
+                request.reply(Payload.of(value));
+            } else {
+                request.fail(String.valueOf(failure.getMessage()));
+            }
+        });
     }
 }

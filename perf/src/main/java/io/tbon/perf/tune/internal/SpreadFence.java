@@ -17,6 +17,8 @@ import java.util.concurrent.TimeUnit;
  */
 public final class SpreadFence {
     private static final int CLOCK_PROBES = 8;
+    private static final long WARM_UP_NS = 3_000_000_000L;
+    private static final int WARM_UP_BATCH = 64;
 
     private final Broker root;
     private final int bytesPerBroker;
@@ -44,7 +46,17 @@ public final class SpreadFence {
         }
         long startNs = root.nanoTime();
         root.query(FenceTimer.NAME + ".clock", Payload.EMPTY, Reducer.maxLong()).join();
-        noticeNs = 2 * (root.nanoTime() - startNs);
+        noticeNs = 2 * (root.nanoTime() - startNs) + FenceTimer.HEAD_START_NS;
+    }
+
+    /** Runs fences back to back for a while, since the network's parameters were measured on compiled code too. */
+    public void warmUp() {
+        long startNs = root.nanoTime();
+        for (int fences = 1; root.nanoTime() - startNs < WARM_UP_NS; fences = Math.min(2 * fences, WARM_UP_BATCH)) {
+            maxOverAll(
+                    "repeat",
+                    Payload.writer().putInt(bytesPerBroker).putInt(fences).build());
+        }
     }
 
     /** Runs one fence, and waits for its time. One that a broker heard of too late is run again with more notice. */
