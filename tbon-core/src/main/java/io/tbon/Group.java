@@ -26,7 +26,7 @@ public interface Group extends AutoCloseable {
     /** Gives {@code target} every member's payload, by broker. The others get an empty map. */
     CompletableFuture<SortedMap<Integer, Payload>> gather(int target, Payload payload);
 
-    /** Gives every member every member's payload, by broker. */
+    /** Gives every member every member's payload, by broker, in a map that cannot be changed. */
     CompletableFuture<SortedMap<Integer, Payload>> allGather(Payload payload);
 
     /** Gives every member the reduction of all their payloads. */

@@ -85,6 +85,10 @@ public final class OverlayBuilder {
 
     /** The address of this host to listen on. The default is loopback, or for {@link #join} the route to the parent. */
     public OverlayBuilder listenOn(InetAddress localAddress) {
+        if (localAddress.isAnyLocalAddress()) {
+            throw new IllegalArgumentException(
+                    "other processes need one address to send to, not " + localAddress.getHostAddress());
+        }
         address = localAddress;
         return this;
     }

@@ -144,7 +144,10 @@ public final class Payload {
     @Override
     public boolean equals(@Nullable Object other) {
         return other instanceof Payload that
-                && Arrays.equals(bytes, offset, offset + length, that.bytes, that.offset, that.offset + that.length);
+                && length == that.length
+                && ((bytes == that.bytes && offset == that.offset)
+                        || Arrays.equals(
+                                bytes, offset, offset + length, that.bytes, that.offset, that.offset + length));
     }
 
     @Override

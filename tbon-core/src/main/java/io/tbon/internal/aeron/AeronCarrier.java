@@ -121,11 +121,11 @@ public final class AeronCarrier implements Carrier, AutoCloseable {
 
     private void start(boolean ipc, @Nullable UdpSettings udp, Traffic traffic)
             throws IOException, GeneralSecurityException {
-        long termBytes = Driver.IPC_TERM_LENGTH + (udp == null ? 0 : 2L * udp.neighbours() * udp.termLength());
-        DriverDirectory directory = own(new DriverDirectory(Driver.FIXED_BYTES + 3 * termBytes));
+        long streamEnds = 1 + (udp == null ? 0 : 2L * udp.neighbours());
+        DriverDirectory directory = own(new DriverDirectory(Driver.FIXED_BYTES + 3 * streamEnds * Driver.TERM_LENGTH));
         MediaDriver.Context context = Driver.context(directory.driverPath(), this::onError);
         if (udp != null) {
-            Driver.fitUdp(context, udp);
+            Driver.fitUdp(context);
             selector = own(Selector.open());
             sockets = new Sockets(udp, new Seal(udp.secret()), selector, traffic);
             sockets.install(context);

@@ -53,7 +53,7 @@ final class AeronOutlet implements Carrier.Outlet {
 
     @Override
     public void close() {
-        publication.close();
+        publication.revoke(); // A close would keep it until a peer that may be dead has taken everything.
     }
 
     boolean isClosed() {

@@ -13,7 +13,8 @@ import org.agrona.concurrent.YieldingIdleStrategy;
 
 /** The settings of an embedded media driver and its one client, both driven by the loop thread. */
 final class Driver {
-    static final int IPC_TERM_LENGTH = 1 << 18;
+    /** A stream maps three of these at each end. */
+    static final int TERM_LENGTH = 1 << 18;
 
     /** With a seal and IPv6's headers this fits Ethernet's 1,500 bytes. */
     static final int NETWORK_MTU = 1408;
@@ -42,7 +43,7 @@ final class Driver {
                 .counterValuesBufferLength(1 << 20)
                 .termBufferSparseFile(true)
                 .performStorageChecks(false)
-                .ipcTermBufferLength(IPC_TERM_LENGTH)
+                .ipcTermBufferLength(TERM_LENGTH)
                 .ipcMtuLength(LOCAL_MTU)
                 .socketRcvbufLength(0)
                 .initialWindowLength(2 * LOCAL_MTU)
@@ -55,13 +56,13 @@ final class Driver {
     }
 
     /** Fits the window to the socket buffer that the kernel grants, which on stock Linux is about 208 KiB. */
-    static void fitUdp(MediaDriver.Context context, UdpSettings udp) throws IOException {
+    static void fitUdp(MediaDriver.Context context) throws IOException {
         try (DatagramChannel trial = DatagramChannel.open()) {
             int granted = trial.setOption(StandardSocketOptions.SO_RCVBUF, WANTED_RECEIVE_BUFFER)
                     .getOption(StandardSocketOptions.SO_RCVBUF);
-            context.publicationTermBufferLength(udp.termLength())
+            context.publicationTermBufferLength(TERM_LENGTH)
                     .socketRcvbufLength(granted)
-                    .initialWindowLength(Math.min(udp.termLength(), granted) / 2);
+                    .initialWindowLength(Math.min(TERM_LENGTH, granted) / 2);
         }
     }
 

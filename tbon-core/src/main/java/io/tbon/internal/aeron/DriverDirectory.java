@@ -25,17 +25,13 @@ final class DriverDirectory implements AutoCloseable {
     private final Path path;
     private final FileChannel lock;
 
-    /** Checks for room first, because touching a sparse mapping of a full file system crashes the JVM. */
+    /** Claims room, in its name, because touching a sparse mapping of a full file system crashes the JVM. */
     DriverDirectory(long neededBytes) throws IOException {
         File shared = new File("/dev/shm");
         File parent = shared.canWrite() ? shared : new File(System.getProperty("java.io.tmpdir"));
         String ours = PREFIX + ProcessHandle.current().pid() + "-";
-        removeAbandoned(parent, ours);
-        if (parent.getUsableSpace() < neededBytes) {
-            throw new LimitException(parent + " has " + (parent.getUsableSpace() >> 10) + " KiB free, and "
-                    + (neededBytes >> 10) + " KiB of shared memory are needed; raise its size");
-        }
-        path = parent.toPath().resolve(ours + Long.toHexString(System.nanoTime()) + "-" + hashCode());
+        path = parent.toPath()
+                .resolve(ours + Long.toHexString(System.nanoTime()) + "-" + hashCode() + "-" + neededBytes);
         if (FileSystems.getDefault().supportedFileAttributeViews().contains("posix")) {
             Files.createDirectory(
                     path, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
@@ -51,6 +47,13 @@ final class DriverDirectory implements AutoCloseable {
             IoUtil.delete(path.toFile(), true);
             throw e;
         }
+        long claimedBytes = sweep(parent, ours);
+        if (parent.getUsableSpace() < neededBytes || parent.getTotalSpace() < claimedBytes) {
+            close();
+            throw new LimitException(parent + " has " + (parent.getUsableSpace() >> 20) + " of "
+                    + (parent.getTotalSpace() >> 20) + " MiB free, and the processes here need " + (claimedBytes >> 20)
+                    + " MiB of shared memory; raise its size");
+        }
     }
 
     /** For the driver to create. */
@@ -64,24 +67,48 @@ final class DriverDirectory implements AutoCloseable {
         lock.close();
     }
 
-    /** Passes over this process's own, since merely closing a file drops the process's lock on it. */
-    private static void removeAbandoned(File parent, String ours) {
+    /**
+     * Removes what is abandoned, and returns the bytes that the rest claim. It passes over this process's own, since merely
+     * closing a file drops the process's lock on it.
+     */
+    private static long sweep(File parent, String ours) {
+        long claimedBytes = 0;
         String[] names = parent.list();
         for (String name : names == null ? new String[0] : names) {
-            if (name.startsWith(PREFIX) && !name.startsWith(ours) && isAbandoned(new File(parent, name).toPath())) {
-                IoUtil.delete(new File(parent, name), true);
+            File directory = new File(parent, name);
+            if (!name.startsWith(PREFIX) || (!name.startsWith(ours) && !isThisUsers(directory.toPath()))) {
+                continue;
             }
+            if (!name.startsWith(ours) && isAbandoned(directory.toPath())) {
+                IoUtil.delete(directory, true);
+            } else {
+                claimedBytes += claimOf(name);
+            }
+        }
+        return claimedBytes;
+    }
+
+    private static long claimOf(String name) {
+        try {
+            return Long.parseLong(name.substring(name.lastIndexOf('-') + 1));
+        } catch (NumberFormatException notOurs) {
+            return 0;
+        }
+    }
+
+    /** Another user's directory could lead anywhere through a link. */
+    private static boolean isThisUsers(Path directory) {
+        try {
+            return Files.getOwner(directory, LinkOption.NOFOLLOW_LINKS)
+                    .getName()
+                    .equals(System.getProperty("user.name"));
+        } catch (IOException gone) {
+            return false;
         }
     }
 
     private static boolean isAbandoned(Path directory) {
         try {
-            // Another user's directory could lead anywhere through a link.
-            if (!Files.getOwner(directory, LinkOption.NOFOLLOW_LINKS)
-                    .getName()
-                    .equals(System.getProperty("user.name"))) {
-                return false;
-            }
             if (!Files.exists(directory.resolve(LOCK))) {
                 return System.currentTimeMillis() - directory.toFile().lastModified() > UNLOCKED_GRACE_MS;
             }

@@ -20,7 +20,9 @@ import java.nio.ByteBuffer;
 import java.nio.channels.DatagramChannel;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import org.agrona.concurrent.status.AtomicCounter;
@@ -31,6 +33,10 @@ import org.jspecify.annotations.Nullable;
  * selector, carry only sealed datagrams, and report the "port unreachable" that Aeron would swallow.
  */
 final class Sockets implements PortManager {
+    /** A firewall that is being reloaded refuses for a moment too. Any word from the peer starts the count again. */
+    private static final long REFUSALS_MEAN_DEATH_NS = 200_000_000;
+
+    private final Map<InetSocketAddress, Long> refusedSinceNs = new HashMap<>();
     private final UdpSettings settings;
     private final Seal seal;
     private final Selector selector;
@@ -96,7 +102,7 @@ final class Sockets implements PortManager {
             ByteBuffer sealed = seal.seal(datagram, receiver);
             return (channel.isConnected() ? channel.write(sealed) : channel.send(sealed, receiver)) > 0 ? length : 0;
         } catch (PortUnreachableException e) {
-            unreachable.add(receiver);
+            onRefusal(receiver);
             return length;
         } catch (IOException e) {
             return length;
@@ -110,16 +116,29 @@ final class Sockets implements PortManager {
             @Nullable InetSocketAddress peer) {
         try {
             InetSocketAddress sender = (InetSocketAddress) channel.receive(datagram.clear());
-            if (sender == null || seal.open(datagram, Objects.requireNonNull(local))) {
+            if (sender == null) {
+                return null;
+            }
+            if (seal.open(datagram, Objects.requireNonNull(local))) {
+                refusedSinceNs.remove(sender);
                 return sender;
             }
             traffic.onDatagramRejected();
             return null;
         } catch (PortUnreachableException e) {
-            unreachable.add(Objects.requireNonNull(peer));
+            onRefusal(Objects.requireNonNull(peer));
             return null;
         } catch (IOException e) {
             return null; // Such as "no route to host", which may pass.
+        }
+    }
+
+    private void onRefusal(InetSocketAddress peer) {
+        long nowNs = System.nanoTime();
+        Long sinceNs = refusedSinceNs.putIfAbsent(peer, nowNs);
+        if (sinceNs != null && nowNs - sinceNs >= REFUSALS_MEAN_DEATH_NS) {
+            refusedSinceNs.remove(peer);
+            unreachable.add(peer);
         }
     }
 

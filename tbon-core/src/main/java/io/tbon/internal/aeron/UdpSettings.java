@@ -11,11 +11,6 @@ public record UdpSettings(
         return highPort - lowPort + 1;
     }
 
-    /** Large terms speed up large payloads, but each neighbour costs six of them in shared memory. */
-    int termLength() {
-        return neighbours <= 16 ? 1 << 20 : 1 << 18;
-    }
-
     @Override
     public String toString() {
         return address.getHostAddress() + (lowPort == 0 ? "" : " to any of the ports " + lowPort + "-" + highPort);

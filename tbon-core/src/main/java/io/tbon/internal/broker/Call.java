@@ -2,6 +2,7 @@ package io.tbon.internal.broker;
 
 import io.tbon.BrokerSet;
 import io.tbon.Payload;
+import java.util.concurrent.CancellationException;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -35,10 +36,17 @@ final class Call<T> extends LoopFuture<T> {
 
     @Override
     public boolean cancel(boolean mayInterruptIfRunning) {
-        if (!isDone()) {
+        return completeExceptionally(new CancellationException()) || isCancelled();
+    }
+
+    /** However the caller gives up, with {@code orTimeout} too, the far side hears of it. */
+    @Override
+    public boolean completeExceptionally(Throwable cause) {
+        boolean first = super.completeExceptionally(cause);
+        if (first) {
             node.loop.execute(() -> node.calls.abandon(this));
         }
-        return super.cancel(mayInterruptIfRunning);
+        return first;
     }
 
     /** Such as {@code 'load.get' to broker 3}, for a message. */

@@ -7,6 +7,7 @@ import io.tbon.Payload;
 import io.tbon.TbonException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -33,6 +34,7 @@ final class Calls {
     private final Node node;
     private final Semaphore budget = new Semaphore(BUDGET_BYTES);
     private final Map<Long, Call<?>> pending = new LinkedHashMap<>();
+    private final Map<Long, Integer> abandonedPermits = new HashMap<>();
     private final List<Frame> releases = new ArrayList<>();
     private long lastId;
 
@@ -75,6 +77,8 @@ final class Calls {
                 releaseSoon(call);
             }
             call.completeWith(outcome);
+        } else if (abandonedPermits.containsKey(id)) {
+            budget.release(abandonedPermits.remove(id));
         }
     }
 
@@ -85,8 +89,13 @@ final class Calls {
         }
     }
 
+    /** The call's bytes may still be queued somewhere, so it keeps its room until the far side has answered. */
     void abandon(Call<?> call) {
         if (pending.containsKey(call.frame.id())) {
+            if (call.permits > 0) {
+                abandonedPermits.put(call.frame.id(), call.permits);
+                call.permits = 0;
+            }
             forget(call);
             send(releaseOf(call));
         }
@@ -105,18 +114,29 @@ final class Calls {
                 call.completeWith(node.members.loss(fatal));
             }
         }
+        releaseAbandoned();
     }
 
     void failAll() {
         for (Call<?> call : List.copyOf(pending.values())) {
             fail(call, node.life.closedException());
         }
+        releaseAbandoned();
+    }
+
+    private void releaseAbandoned() {
+        for (int permits : abandonedPermits.values()) {
+            budget.release(permits);
+        }
+        abandonedPermits.clear();
     }
 
     private void begin(Call<?> call, long expiryNs) {
         Frame draft = call.frame;
         BrokerSet lost = lostTargets(call);
-        if (node.life.hasStopped()) {
+        if (call.isDone()) {
+            forget(call);
+        } else if (node.life.hasStopped()) {
             fail(call, node.life.closedException());
         } else if (!lost.isEmpty()) {
             fail(call, node.members.loss(lost).exception());
@@ -128,10 +148,7 @@ final class Calls {
                     .withHead(draft.head())
                     .withBody(draft.body());
             pending.put(lastId, call);
-            call.deadline = node.timers.at(expiryNs, () -> {
-                abandon(call);
-                call.completeExceptionally(lateness(call));
-            });
+            call.deadline = node.timers.at(expiryNs, () -> call.completeExceptionally(lateness(call)));
             send(call.frame);
         }
     }

@@ -8,6 +8,7 @@ import io.tbon.Reducer;
 import io.tbon.TbonException;
 import io.tbon.internal.reduce.BuiltInReducer;
 import java.util.ArrayDeque;
+import java.util.Objects;
 import java.util.SortedMap;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -18,7 +19,7 @@ final class GroupMember implements Group {
     private final int broker;
     private final String name;
     private final BrokerSet members;
-    private final Payload encodedMembers;
+
     private final ArrayDeque<Operation> operations = new ArrayDeque<>(2);
     private long completed;
     private boolean closing;
@@ -31,7 +32,6 @@ final class GroupMember implements Group {
         this.broker = broker;
         this.name = name;
         this.members = members;
-        encodedMembers = members.encode();
     }
 
     @Override
@@ -59,7 +59,7 @@ final class GroupMember implements Group {
 
     @Override
     public CompletableFuture<SortedMap<Integer, Payload>> allGather(Payload payload) {
-        return submit("allGather", Reducer.gather(), Frame.ANY, payload).thenApply(Reducer::byBroker);
+        return submit("allGather", Reducer.gather(), Frame.ANY, payload).thenApply(node.groups::byBroker);
     }
 
     @Override
@@ -96,7 +96,7 @@ final class GroupMember implements Group {
     void onLoss() {
         checkStanding();
         if (!operations.isEmpty()) {
-            int apex = node.spans.of(encodedMembers).apex();
+            int apex = node.groups.apexOf(operations.element().head);
             node.router.route(Frame.of(Kind.RECALL, completed + 1, 0, name).between(broker, apex));
             contribute();
         }
@@ -110,6 +110,8 @@ final class GroupMember implements Group {
     }
 
     private CompletableFuture<Payload> submit(String operation, Reducer reducer, int target, Payload payload) {
+        Objects.requireNonNull(reducer.name(), "the reducer's name");
+        Objects.requireNonNull(payload, "payload");
         CompletableFuture<Payload> result = new LoopFuture<>(node.loop);
         node.loop.execute(() -> enqueue(operation, reducer, target, payload, result));
         return result;
@@ -124,7 +126,7 @@ final class GroupMember implements Group {
         } else {
             node.reducers.learn(reducer);
             Outcome part = node.reducers.prepare(reducer.name(), broker, Outcome.of(payload));
-            operations.add(new Operation(Groups.head(what, reducer.name(), target, encodedMembers), part, result));
+            operations.add(new Operation(node.groups.head(what, reducer.name(), target, members), part, result));
             if (operations.size() == 1) {
                 contribute();
             }

@@ -3,12 +3,15 @@ package io.tbon.internal.broker;
 import io.tbon.BrokerSet;
 import io.tbon.Payload;
 import io.tbon.PayloadReader;
+import io.tbon.Reducer;
+import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.SortedMap;
 import org.agrona.collections.IntArrayList;
 
 /**
@@ -27,6 +30,15 @@ final class Groups {
     private final Map<Key, Round> rounds = new HashMap<>();
     private final Map<String, Decision> decisions = new HashMap<>();
     private final Map<String, Frame> endings = new LinkedHashMap<>();
+    private int decisionCount;
+
+    // The members in a process come here one after another with the same, which they then share.
+    private String lastDescription = "";
+    private BrokerSet lastBrokers = BrokerSet.EMPTY;
+    private Payload lastHead = Payload.EMPTY;
+    private volatile WeakReference<Gathered> lastGathered = new WeakReference<>(null);
+
+    private record Gathered(Payload encoded, SortedMap<Integer, Payload> byBroker) {}
 
     /** The last result of a group whose apex is here. Nobody can need an earlier one, having contributed to this. */
     private record Decision(Frame result, BrokerSet members) {}
@@ -43,9 +55,9 @@ final class Groups {
         final Span span;
         int count;
 
-        Round(Frame first, Span.Cache spans) {
-            number = first.id();
-            head = first.head();
+        Round(long number, Payload head, Span.Cache spans) {
+            this.number = number;
+            this.head = head;
             PayloadReader in = head.reader();
             operation = in.getString();
             reducer = in.getString();
@@ -59,13 +71,28 @@ final class Groups {
     }
 
     /** What all members must agree on. */
-    static Payload head(String operation, String reducer, int target, Payload encodedMembers) {
-        return Payload.writer()
-                .putString(operation)
-                .putString(reducer)
-                .putInt(target)
-                .append(encodedMembers)
-                .build();
+    Payload head(String operation, String reducer, int target, BrokerSet brokers) {
+        String description = operation + " " + target + " " + reducer;
+        if (!description.equals(lastDescription) || !brokers.equals(lastBrokers)) {
+            lastDescription = description;
+            lastBrokers = brokers;
+            lastHead = Payload.writer()
+                    .putString(operation)
+                    .putString(reducer)
+                    .putInt(target)
+                    .append(brokers.encode())
+                    .build();
+        }
+        return lastHead;
+    }
+
+    SortedMap<Integer, Payload> byBroker(Payload gathered) {
+        Gathered last = lastGathered.get();
+        if (last == null || !last.encoded.equals(gathered)) {
+            last = new Gathered(gathered, Collections.unmodifiableSortedMap(Reducer.byBroker(gathered)));
+            lastGathered = new WeakReference<>(last);
+        }
+        return last.byBroker;
     }
 
     /** Any thread may call this. */
@@ -76,6 +103,10 @@ final class Groups {
             throw new IllegalArgumentException("the group '" + name + "' is open with the members " + member.members());
         }
         return member;
+    }
+
+    int apexOf(Payload head) {
+        return new Round(0, head, node.spans).span.apex();
     }
 
     void remove(int broker, String name) {
@@ -91,7 +122,7 @@ final class Groups {
             return; // Its sender missed the result, and has asked for it.
         }
         if (round == null || part.id() > round.number) {
-            round = new Round(part, node.spans);
+            round = new Round(part.id(), part.head(), node.spans);
             rounds.put(key, round);
         }
         round.parts.add(part.head().equals(round.head) ? part.outcome() : disagreement(round, part));
@@ -163,7 +194,7 @@ final class Groups {
 
     private void decide(String name, Round round, Outcome outcome) {
         int apex = round.span.apex();
-        Frame result = Frame.of(Kind.RESULT, round.number, 0, name)
+        Frame result = Frame.of(Kind.RESULT, round.number, ++decisionCount, name)
                 .between(apex, round.target)
                 .with(outcome);
         if (outcome.failed() || round.operation.equals(CLOSE)) {

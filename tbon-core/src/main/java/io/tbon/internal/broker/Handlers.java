@@ -62,7 +62,7 @@ final class Handlers {
     void release(int broker, long id) {
         Invocation invocation = invocations.remove(new Key(broker, id));
         if (invocation != null) {
-            invocation.cancel();
+            invocation.release();
         }
     }
 

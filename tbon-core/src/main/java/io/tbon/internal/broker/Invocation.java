@@ -125,6 +125,14 @@ final class Invocation implements Request {
         }
     }
 
+    /** The caller is done. If it had no answer yet it gets one now, which tells it that nothing of its call is left. */
+    void release() {
+        if (outcome == null && isCurrent()) {
+            answerTo.accept(Outcome.Failure.REQUEST_FAILED.because("cancelled"));
+        }
+        cancel();
+    }
+
     void cancel() {
         if (outcome == null) {
             cancelled = true;

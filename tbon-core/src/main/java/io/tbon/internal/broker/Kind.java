@@ -29,7 +29,7 @@ public enum Kind {
     QUERY_RELEASE(Scope.EDGE),
     /** The parts of {@code number} members for operation {@code id} of a group. The head describes the operation. */
     CONTRIBUTION(Scope.EDGE),
-    /** The outcome of operation {@code id} of a group, for {@code target} or for all. */
+    /** The outcome of operation {@code id} of a group, for {@code target} or for all. Its apex counts them in {@code number}. */
     RESULT(Scope.EDGE),
     /** The sender's subtree is ready. */
     JOIN(Scope.EDGE),

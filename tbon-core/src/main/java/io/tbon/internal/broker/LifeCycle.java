@@ -11,13 +11,12 @@ import io.tbon.ClosedException;
 import io.tbon.Phase;
 import io.tbon.TbonException;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** The state of this process, and every way in which it ends. */
 final class LifeCycle {
-    final CompletableFuture<Void> ready;
-    final CompletableFuture<Void> closed;
+    final SharedFuture ready;
+    final SharedFuture closed;
 
     private final Node node;
     private volatile BrokerState state = JOINING;
@@ -27,8 +26,8 @@ final class LifeCycle {
 
     LifeCycle(Node node) {
         this.node = node;
-        ready = new LoopFuture<>(node.loop);
-        closed = new LoopFuture<>(node.loop);
+        ready = new SharedFuture(node.loop);
+        closed = new SharedFuture(node.loop);
     }
 
     private static List<BrokerState> successors(BrokerState state) {
@@ -70,7 +69,7 @@ final class LifeCycle {
     void onRunning() {
         enter(RUNNING);
         node.startup.onRunning();
-        ready.complete(null);
+        ready.settle(null);
     }
 
     /** Asks the root for a shutdown, or for an abort if the outcome is a failure. */
@@ -137,16 +136,16 @@ final class LifeCycle {
     void onClosed() {
         node.timings.record(Phase.SHUTDOWN, node.loop.nowNs() - stopRequestedNs);
         if (!ending.failed()) {
-            ready.completeExceptionally(new ClosedException("the instance was closed before it was ready"));
-            closed.complete(null);
+            ready.settle(new ClosedException("the instance was closed before it was ready"));
+            closed.settle(null);
             return;
         }
         TbonException failure = ending.exception();
         if (fault != null) {
             failure.initCause(fault);
         }
-        ready.completeExceptionally(failure);
-        closed.completeExceptionally(failure);
+        ready.settle(failure);
+        closed.settle(failure);
     }
 
     private boolean stop(Outcome outcome) {

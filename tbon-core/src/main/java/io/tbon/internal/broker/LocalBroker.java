@@ -26,6 +26,7 @@ final class LocalBroker implements Broker {
     final Services services;
     int joinedChildren;
     int stoppedChildren;
+    int livingChildren;
     boolean servicesStarted;
     boolean reportedStop;
 
@@ -86,6 +87,7 @@ final class LocalBroker implements Broker {
         if (targets.isEmpty()) {
             throw new IllegalArgumentException("a query needs a broker to ask");
         }
+        Objects.requireNonNull(reducer.name(), "the reducer's name");
         node.loop.execute(() -> node.reducers.learn(reducer));
         return spread(
                 targets,

@@ -65,7 +65,7 @@ final class Queries {
         PayloadReader head = release.head().reader();
         head.getPayload();
         spread(release, node.spans.of(head.rest()));
-        branches.remove(new Key(release.to(), release.id()));
+
         node.handlers.release(release.to(), release.id());
     }
 

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** The reducers that this process knows by name, applied so that a failure becomes an outcome. */
 final class Reducers {
@@ -26,7 +27,7 @@ final class Reducers {
 
     Outcome prepare(String name, int broker, Outcome answer) {
         try {
-            return answer.failed() ? answer : Outcome.of(named(name).prepare(broker, answer.body()));
+            return answer.failed() ? answer : resultOf(name, named(name).prepare(broker, answer.body()));
         } catch (Throwable thrown) {
             return Outcome.thrown(thrown);
         }
@@ -42,10 +43,18 @@ final class Reducers {
             values.add(part.body());
         }
         try {
-            return values.isEmpty() ? Outcome.NOTHING : Outcome.of(named(name).merge(values));
+            return values.isEmpty()
+                    ? Outcome.NOTHING
+                    : resultOf(name, named(name).merge(values));
         } catch (Throwable thrown) {
             return Outcome.thrown(thrown);
         }
+    }
+
+    private static Outcome resultOf(String name, @Nullable Payload part) {
+        return part != null
+                ? Outcome.of(part)
+                : Outcome.Failure.REQUEST_FAILED.because("the reducer '" + name + "' returned null");
     }
 
     private Reducer named(String name) {

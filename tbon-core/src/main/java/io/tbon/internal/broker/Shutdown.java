@@ -30,6 +30,7 @@ final class Shutdown {
         beganNs = node.loop.nowNs();
         node.timers.at(timeAt(DEEPEST_GIVES_UP_AT), this::setDeadlines);
         for (LocalBroker broker : node.brokers) {
+            broker.livingChildren = node.members.brokers().childCount(broker.id());
             stopIfLast(broker);
         }
     }
@@ -46,6 +47,7 @@ final class Shutdown {
         stoppedChildren.clear();
         for (LocalBroker broker : node.brokers) {
             broker.stoppedChildren = 0;
+            broker.livingChildren = node.members.brokers().childCount(broker.id());
             if (broker.reportedStop) {
                 tellParent(broker);
             } else {
@@ -55,8 +57,7 @@ final class Shutdown {
     }
 
     private void stopIfLast(LocalBroker broker) {
-        if (node.life.state() == BrokerState.STOPPING
-                && broker.stoppedChildren == node.members.brokers().childCount(broker.id())) {
+        if (node.life.state() == BrokerState.STOPPING && broker.stoppedChildren == broker.livingChildren) {
             broker.services.stop(this::onServicesStopped);
         }
     }

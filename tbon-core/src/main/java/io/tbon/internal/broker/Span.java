@@ -6,6 +6,7 @@ import io.tbon.Topology;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Where a set of brokers lies in the tree. */
 final class Span {
@@ -59,11 +60,22 @@ final class Span {
         private final Topology topology;
         private final Map<Payload, Span> spans = new LinkedHashMap<>(2 * CAPACITY, 1, true);
 
+        private Payload lastEncoded = Payload.EMPTY;
+        private @Nullable Span last;
+
         Cache(Topology topology) {
             this.topology = topology;
         }
 
         Span of(Payload encodedMembers) {
+            if (last == null || !encodedMembers.equals(lastEncoded)) { // Spares hashing a long set for each broker.
+                last = lookUp(encodedMembers);
+            }
+            lastEncoded = encodedMembers;
+            return last;
+        }
+
+        private Span lookUp(Payload encodedMembers) {
             Span span = spans.get(encodedMembers);
             if (span == null) {
                 span = new Span(topology, BrokerSet.decode(encodedMembers));

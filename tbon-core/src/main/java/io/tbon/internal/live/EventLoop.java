@@ -5,6 +5,7 @@ import io.tbon.internal.aeron.AeronCarrier;
 import io.tbon.internal.broker.Node;
 import io.tbon.internal.wire.Wire;
 import java.io.IOException;
+import java.util.concurrent.locks.LockSupport;
 import org.agrona.concurrent.Agent;
 
 /** One pass over the tasks, the timers, the wire and Aeron, and the thread that repeats it and sleeps in between. */
@@ -14,6 +15,7 @@ final class EventLoop implements Agent {
 
     private static final long LONGEST_SLEEP_NS = 1_000_000_000;
     private static final long BACKLOG_SLEEP_NS = 10_000_000;
+    private static final long HELPER_PAUSE_NS = 100_000;
     private static final long LONGEST_DRAIN_NS = 300_000_000;
 
     /** A pass that finds a gap in a stream reports no work, and the next one asks for the packet. */
@@ -27,6 +29,7 @@ final class EventLoop implements Agent {
     private final boolean exactTimers;
     private int emptyPasses;
     private boolean inPass;
+    private boolean interrupted;
     private boolean draining;
     private long drainedByNs;
     private volatile boolean ended;
@@ -42,9 +45,17 @@ final class EventLoop implements Agent {
 
     @Override
     public int doWork() {
-        if (ended) {
-            return 0;
+        synchronized (tasks) {
+            int work = ended ? 0 : doWorkLocked();
+            if (interrupted) {
+                interrupted = false;
+                Thread.currentThread().interrupt();
+            }
+            return work;
         }
+    }
+
+    private int doWorkLocked() {
         tasks.claimForCurrentThread();
         inPass = true;
         int work = pass();
@@ -68,6 +79,15 @@ final class EventLoop implements Agent {
         return tasks.isCurrentThread() && inPass;
     }
 
+    /** For a closing thread, which cannot know whether the embedder's own still drives the loop. */
+    void helpToEnd() {
+        while (!ended) {
+            if (doWork() == 0) {
+                LockSupport.parkNanos(HELPER_PAUSE_NS);
+            }
+        }
+    }
+
     void runToEnd() {
         while (!ended) {
             doWork();
@@ -79,11 +99,9 @@ final class EventLoop implements Agent {
 
     private int pass() {
         try {
-            return tasks.run()
-                    + node.expireTimers()
-                    + wire.flush()
-                    + carrier.doWork(arrivals)
-                    + wire.reportUnreachable();
+            int work = tasks.run() + node.expireTimers();
+            interrupted |= Thread.interrupted(); // Aeron cannot map a file on an interrupted thread.
+            return work + wire.flush() + carrier.doWork(arrivals) + wire.reportUnreachable();
         } catch (Throwable fault) {
             node.onFault(fault);
             return 1;
@@ -93,14 +111,11 @@ final class EventLoop implements Agent {
     private void sleep() {
         long nanos = emptyPasses == EMPTY_PASSES_UNTIL_IDLE ? FIRST_SLEEP_NS : LONGEST_SLEEP_NS;
         nanos = Math.min(wire.hasBacklog() ? BACKLOG_SLEEP_NS : nanos, carrier.nanosUntilProbe());
-        boolean interrupted = Thread.interrupted();
+        Thread.interrupted(); // Nothing but closing ends this thread, and the flag would keep it from sleeping.
         try {
             tasks.sleep(Math.min(nanos, node.nanosUntilTimer()), exactTimers);
         } catch (IOException e) {
             node.onFault(e);
-        }
-        if (interrupted) {
-            Thread.currentThread().interrupt();
         }
     }
 

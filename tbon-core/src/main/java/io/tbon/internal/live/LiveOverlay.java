@@ -23,6 +23,9 @@ import org.jspecify.annotations.Nullable;
 
 /** An overlay on a real thread, clock and transport. */
 public final class LiveOverlay extends NodeOverlay {
+    /** Beside its children a process talks to its parent, and at times to a second parent and the root. */
+    private static final int OTHER_NEIGHBOURS = 3;
+
     private final TaskQueue tasks;
     private final EventLoop loop;
     private final String address;
@@ -148,8 +151,8 @@ public final class LiveOverlay extends NodeOverlay {
         if (loop.isInPass()) {
             return;
         }
-        if (thread == null && (tasks.isCurrentThread() || !tasks.hasThread())) {
-            loop.runToEnd();
+        if (thread == null) {
+            loop.helpToEnd();
         }
         closed().exceptionally(failure -> null).join();
         try {
@@ -204,7 +207,7 @@ public final class LiveOverlay extends NodeOverlay {
                 live.lowPort(),
                 live.highPort(),
                 live.secret() != null ? live.secret() : Secret.random(),
-                settings.processTree().childCount(live.process()) + 1,
+                settings.processTree().childCount(live.process()) + OTHER_NEIGHBOURS,
                 withinProcess);
     }
 }

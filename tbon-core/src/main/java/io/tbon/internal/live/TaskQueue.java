@@ -10,10 +10,13 @@ import java.util.concurrent.locks.LockSupport;
 import org.jctools.queues.atomic.MpscAtomicArrayQueue;
 import org.jspecify.annotations.Nullable;
 
-/** The loop thread's tasks and its sleep. Other threads hand it work through a bounded queue, and wake it. */
+/** The loop thread's tasks and its sleep. Other threads hand it work through a bounded queue, and wake it. A pass of the loop holds its lock, since an embedder may drive it from more than one thread. */
 final class TaskQueue implements Loop {
     private static final int CAPACITY = 1 << 14;
     private static final int TASKS_A_PASS = 1 << 10;
+    /** A callback that answers each failure with another call would otherwise never let the loop end. */
+    private static final int GENERATIONS_AFTER_THE_END = 32;
+
     private static final long FULL_PAUSE_NS = 50_000;
     private static final long SHORT_NAP_NS = 100_000;
     private static final long MILLISECOND_NS = 1_000_000;
@@ -42,7 +45,9 @@ final class TaskQueue implements Loop {
     @Override
     public void execute(Runnable task) {
         if (isCurrentThread()) {
-            fromLoop.add(task);
+            synchronized (this) {
+                fromLoop.add(task);
+            }
             return;
         }
         while (!fromOthers.offer(task)) {
@@ -58,10 +63,6 @@ final class TaskQueue implements Loop {
 
     int size() {
         return fromOthers.size();
-    }
-
-    boolean hasThread() {
-        return thread != null;
     }
 
     void claimForCurrentThread() {
@@ -107,9 +108,11 @@ final class TaskQueue implements Loop {
     private synchronized void runLeftovers() {
         thread = Thread.currentThread();
         try {
-            while (!fromOthers.isEmpty() || !fromLoop.isEmpty()) {
-                run();
+            run(fromOthers, Integer.MAX_VALUE);
+            for (int generation = 0; generation < GENERATIONS_AFTER_THE_END; generation++) {
+                run(fromLoop, fromLoop.size());
             }
+            fromLoop.clear();
         } finally {
             thread = null;
         }

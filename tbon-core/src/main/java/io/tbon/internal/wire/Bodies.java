@@ -32,7 +32,7 @@ final class Bodies {
         if (!frame.kind().sharesBody()) {
             return Payload.EMPTY;
         }
-        return Payload.of(frame.kind() + " " + frame.epoch() + " " + frame.id() + " " + frame.name());
+        return Payload.of(frame.kind() + " " + frame.origin() + " " + frame.id() + " " + frame.number());
     }
 
     int newHandle() {

@@ -46,12 +46,16 @@ final class FrameCodec {
     private static final int NUMBER = 40;
     private static final int HEAD_LENGTH = 44;
     private static final int NAME = 48;
+    private static final int SAME_HEAD = -1;
     private static final Kind[] KINDS = Kind.values();
 
     /** Runs of frames have one name, so the last is kept in both its forms. */
     private String lastName = "";
 
     private Payload lastNameBytes = Payload.EMPTY;
+
+    /** A head can hold a long set of brokers, and is the same on every edge, so a link carries it once for a run. */
+    private Payload lastHead = Payload.EMPTY;
 
     @SuppressWarnings("EnumOrdinal")
     void write(Frame frame, int handle, ByteQueue out) {
@@ -60,7 +64,10 @@ final class FrameCodec {
             lastNameBytes = Payload.of(lastName);
         }
         Payload body = handle == INLINE ? frame.body() : Payload.EMPTY;
-        int length = NAME + lastNameBytes.length() + frame.head().length() + body.length();
+        boolean sameHead = !frame.head().isEmpty() && frame.head().equals(lastHead);
+        Payload head = sameHead ? Payload.EMPTY : frame.head();
+        lastHead = frame.head().isEmpty() ? lastHead : frame.head();
+        int length = NAME + lastNameBytes.length() + head.length() + body.length();
         int at = out.claim(length);
         UnsafeBuffer buffer = out.buffer();
         putInt(buffer, at + LENGTH, length);
@@ -75,8 +82,8 @@ final class FrameCodec {
         putInt(buffer, at + TARGET, frame.target());
         buffer.putLong(at + ID, frame.id(), LITTLE_ENDIAN);
         putInt(buffer, at + NUMBER, frame.number());
-        putInt(buffer, at + HEAD_LENGTH, frame.head().length());
-        put(body, out, put(frame.head(), out, put(lastNameBytes, out, at + NAME)));
+        putInt(buffer, at + HEAD_LENGTH, sameHead ? SAME_HEAD : head.length());
+        put(body, out, put(head, out, put(lastNameBytes, out, at + NAME)));
     }
 
     /** Reads the whole frame at the start of the queue, with an empty body if it has a handle instead. */
@@ -84,12 +91,16 @@ final class FrameCodec {
         int at = in.start();
         UnsafeBuffer buffer = in.buffer();
         int nameLength = buffer.getShort(at + NAME_LENGTH, LITTLE_ENDIAN);
-        int headLength = getInt(in, HEAD_LENGTH);
+        boolean sameHead = getInt(in, HEAD_LENGTH) == SAME_HEAD;
+        int headLength = sameHead ? 0 : getInt(in, HEAD_LENGTH);
         int bodyLength = getInt(in, LENGTH) - NAME - nameLength - headLength;
         require(nameLength >= 0 && headLength >= 0 && headLength <= MAX_ENTRY_LENGTH && bodyLength >= 0, "lengths");
         if (!Payload.wrap(in.array(), at + NAME, nameLength).equals(lastNameBytes)) {
             lastNameBytes = in.copy(at + NAME, nameLength);
             lastName = lastNameBytes.text();
+        }
+        if (headLength > 0) {
+            lastHead = in.copy(at + NAME + nameLength, headLength);
         }
         return new Frame(
                 kind(in),
@@ -102,7 +113,7 @@ final class FrameCodec {
                 buffer.getLong(at + ID, LITTLE_ENDIAN),
                 getInt(in, NUMBER),
                 lastName,
-                in.copy(at + NAME + nameLength, headLength),
+                sameHead || headLength > 0 ? lastHead : Payload.EMPTY,
                 in.copy(at + NAME + nameLength + headLength, bodyLength));
     }
 

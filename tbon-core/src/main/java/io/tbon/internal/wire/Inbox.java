@@ -45,6 +45,10 @@ final class Inbox {
         this.sink = sink;
     }
 
+    boolean isFrom(int sender) {
+        return process == sender;
+    }
+
     void onMessage(int sequence, DirectBuffer buffer, int offset, int length) {
         if (sequence != nextSequence++) {
             throw new IllegalStateException("the transport lost messages from process " + process);

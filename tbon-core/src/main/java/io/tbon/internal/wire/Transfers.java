@@ -16,12 +16,16 @@ final class Transfers {
     private static final int CHUNK_BYTES = 32 << 10;
     private static final int QUEUE_BYTES = 4 * CHUNK_BYTES;
 
+    /** The receiver sets aside a whole body when it begins. */
+    private static final int MOST_UNDER_WAY = 8;
+
     private final Bodies bodies;
     private final FrameCodec codec;
     private final ByteQueue out;
     private final Map<Long, ArrayDeque<Frame>> flows = new LinkedHashMap<>();
     private final IdentityHashMap<Payload, Transfer> transfers = new IdentityHashMap<>();
     private long unsentBytes;
+    private int underWay;
 
     /** A body that the far side has, or is getting. */
     private static final class Transfer {
@@ -89,6 +93,10 @@ final class Transfers {
             return true;
         }
         if (transfer.handle == FrameCodec.INLINE) {
+            if (underWay == MOST_UNDER_WAY) {
+                return false;
+            }
+            underWay++;
             transfer.handle = bodies.newHandle();
             FrameCodec.writeStep(FrameCodec.BEGIN, transfer.handle, body.length(), Bodies.contentName(frame), out);
         }
@@ -98,6 +106,7 @@ final class Transfers {
             FrameCodec.writeStep(FrameCodec.CHUNK, transfer.handle, transfer.sentBytes, chunk, out);
             transfer.sentBytes += length;
             unsentBytes -= length;
+            underWay -= transfer.sentBytes == body.length() ? 1 : 0;
             return false;
         }
         codec.write(frame, transfer.handle, out);

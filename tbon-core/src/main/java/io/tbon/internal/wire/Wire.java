@@ -90,6 +90,7 @@ public final class Wire implements Network, Inbox.Sink {
             Link link = links.get(i);
             if (link.isUnreachable()) {
                 disconnect(link.process);
+                inboxes.values().removeIf(inbox -> inbox.isFrom(link.process));
                 if (link.process >= 0) {
                     receiver().onUnreachable(link.process);
                 }
