@@ -40,6 +40,6 @@ final class SharedFuture extends LoopFuture<Void> {
 
     @Override
     public CompletableFuture<Void> completeOnTimeout(Void value, long timeout, TimeUnit unit) {
-        return copy().completeOnTimeout(value, timeout, unit);
+        return copy().completeOnTimeout(null, timeout, unit);
     }
 }
