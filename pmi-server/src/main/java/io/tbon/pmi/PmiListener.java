@@ -22,7 +22,7 @@ public interface PmiListener {
     /** The rank ended its use of PMI. */
     default void finalized(int rank) {}
 
-    /** The rank asks for the whole job to be killed. The message is the rank's own text, and may be empty. */
+    /** The rank asks for the whole job to be killed, and may wait for that. The message is its own, or empty. */
     default void aborted(int rank, int exitCode, String message) {}
 
     /** The rank sent what is not PMI. Whatever else it sends is ignored. */

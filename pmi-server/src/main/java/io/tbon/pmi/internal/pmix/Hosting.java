@@ -20,7 +20,7 @@ final class Hosting implements Upcalls.Namespace {
     private final Peers peers;
     private final PmiListener listener;
     private final int[] localRanks;
-    private boolean closed;
+    private final CompletableFuture<Void> closed = new CompletableFuture<>();
 
     Hosting(Host host, JobDescription job, BrokerPart part, Peers peers, PmiListener listener) {
         this.host = host;
@@ -39,7 +39,7 @@ final class Hosting implements Upcalls.Namespace {
     }
 
     synchronized void close() {
-        closed = true;
+        closed.complete(null);
         part.job().servePmix(null);
         host.deregister(job.namespace(), this);
     }
@@ -55,9 +55,11 @@ final class Hosting implements Upcalls.Namespace {
         listener.finalized(rank);
     }
 
+    /** The rank waits to be killed. If it exited, its peers would abort in turn, and might be heard first. */
     @Override
-    public void aborted(int rank, int exitCode, String message) {
+    public CompletableFuture<Void> aborted(int rank, int exitCode, String message) {
         listener.aborted(rank, exitCode, message);
+        return closed;
     }
 
     @Override
@@ -104,7 +106,7 @@ final class Hosting implements Upcalls.Namespace {
                 listener.failed(localRanks[0], cause);
             }
             synchronized (this) {
-                if (closed) {
+                if (closed.isDone()) {
                     return;
                 }
                 if (failure == null) {

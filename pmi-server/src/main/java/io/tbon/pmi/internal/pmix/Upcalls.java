@@ -26,7 +26,8 @@ final class Upcalls {
 
         void finalized(int rank);
 
-        void aborted(int rank, int exitCode, String message);
+        /** The rank waits until the result completes. */
+        CompletableFuture<Void> aborted(int rank, int exitCode, String message);
 
         /** Gives every node's data. The ranks may be the one value {@link Libpmix#ALL_RANKS}. */
         CompletableFuture<ByteBuffer> fence(int[] ranks, byte[] data);
@@ -39,7 +40,15 @@ final class Upcalls {
     }
 
     interface AbortCallback extends Callback {
-        int invoke(Pointer proc, @Nullable Pointer object, int status, @Nullable String message);
+        int invoke(
+                Pointer proc,
+                @Nullable Pointer object,
+                int status,
+                @Nullable String message,
+                @Nullable Pointer procs,
+                long procCount,
+                Pointer answer,
+                @Nullable Pointer context);
     }
 
     interface FenceCallback extends Callback {
@@ -70,7 +79,8 @@ final class Upcalls {
     private final List<Callback> callbacks = List.of(
             (RankCallback) this::connected,
             (RankCallback) this::finalized,
-            (AbortCallback) (proc, object, status, message) -> abort(proc, status, message),
+            (AbortCallback) (proc, object, status, message, procs, procCount, answer, context) ->
+                    abort(proc, status, message, answer, context),
             (FenceCallback) (procs, procCount, info, infoCount, data, dataBytes, answer, context) ->
                     fence(procs, (int) procCount, Libpmix.copy(data, dataBytes), answer, context),
             (FetchCallback) (proc, info, infoCount, answer, context) -> fetch(proc, answer, context));
@@ -104,12 +114,15 @@ final class Upcalls {
         return Libpmix.DONE;
     }
 
-    private int abort(Pointer proc, int status, @Nullable String message) {
+    private int abort(Pointer proc, int status, @Nullable String message, Pointer answer, @Nullable Pointer context) {
         Namespace job = jobOf(proc);
-        if (job != null) {
-            job.aborted(Libpmix.rankOf(proc), status, message == null || message.equals("N/A") ? "" : message);
+        if (job == null) {
+            return Libpmix.DONE;
         }
-        return Libpmix.DONE;
+        Function function = Function.getFunction(answer);
+        job.aborted(Libpmix.rankOf(proc), status, message == null || message.equals("N/A") ? "" : message)
+                .thenRun(() -> function.invokeVoid(new Object[] {Libpmix.SUCCESS, context}));
+        return Libpmix.SUCCESS;
     }
 
     private int fence(Pointer procs, int procCount, byte[] data, Pointer answer, @Nullable Pointer context) {

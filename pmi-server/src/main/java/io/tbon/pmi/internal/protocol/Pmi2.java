@@ -49,7 +49,8 @@ final class Pmi2 {
                         rank.unpublish(request.text("name")), done -> response.answer(done ? null : "not_found"));
             case "name-lookup" -> response.await(rank.lookup(request.text("name")), response::port);
             case "spawn" -> response.answer("spawn_is_not_supported");
-            case "abort" -> conversation.abort(request.number("exitcode", 1), request.prose("msg"));
+            // The user's code is not sent. MPICH's family has its own name for the message.
+            case "abort" -> conversation.abort(1, request.prose(request.has("msg") ? "msg" : "message"));
             case "finalize" -> {
                 conversation.finish();
                 response.answer(null);
