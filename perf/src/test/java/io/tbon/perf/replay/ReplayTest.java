@@ -2,9 +2,13 @@ package io.tbon.perf.replay;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.withinPercentage;
+import static org.awaitility.Awaitility.await;
 
+import io.tbon.BrokerLostException;
 import io.tbon.LinkModel;
+import io.tbon.Overlay;
 import io.tbon.Topology;
 import io.tbon.bootstrap.Instance;
 import java.io.IOException;
@@ -12,6 +16,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -175,6 +180,21 @@ class ReplayTest {
             replay.live(instance.overlay());
 
             assertThat(instance.overlay().counters().bytesSent()).isGreaterThanOrEqualTo(10_060_000);
+        }
+    }
+
+    @Test
+    void liveTheLossOfARanksBrokerEndsTheReplay() throws IOException {
+        Replay replay = new Replay(read("1 send 0 0 1e6;1 sleep 3600;1 send 0 0 8;0 recv 1 0 0;0 recv 1 0 0"), FLOPS);
+
+        try (Instance instance =
+                Instance.builder().size(2).processes(2).setup(Replay.SETUP).start()) {
+            Overlay tree = instance.overlay();
+            CompletableFuture<List<JobTime>> jobs = CompletableFuture.supplyAsync(() -> replay.live(tree));
+            await().atMost(Duration.ofMinutes(1)).until(() -> tree.counters().bytesReceived() > 1_000_000);
+            ProcessHandle.of(tree.membership().member(1).pid()).orElseThrow().destroyForcibly();
+
+            assertThatThrownBy(jobs::join).hasCauseInstanceOf(BrokerLostException.class);
         }
     }
 
