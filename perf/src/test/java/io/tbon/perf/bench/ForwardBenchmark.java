@@ -27,13 +27,12 @@ import org.openjdk.jmh.annotations.TearDown;
         value = 1,
         jvmArgs = {TreeBenchmark.OPENS, TreeBenchmark.COLLECTOR})
 public class ForwardBenchmark {
-    static final String NEAR = "2";
-    static final String FAR = "66";
+    private static final int TRIPS_TO_COMPILE = 20_000;
 
     @Param({"IPC", "UDP"})
     public Transport transport;
 
-    @Param({NEAR, FAR})
+    @Param({"2", "258"})
     public int edges;
 
     private final Payload payload = Payload.wrap(new byte[64]);
@@ -49,6 +48,10 @@ public class ForwardBenchmark {
                 .service("echo", broker -> request -> request.reply(request.payload()))
                 .start();
         root = chain.broker(0);
+        // The long chain makes too few trips to get its ends compiled, and uncompiled code allocates more.
+        for (int i = 0; i < TRIPS_TO_COMPILE; i++) {
+            root.request(2, "echo", payload).join();
+        }
     }
 
     @TearDown

@@ -1,8 +1,8 @@
 package io.tbon.perf.bench;
 
-import java.util.Collection;
 import java.util.Locale;
 import java.util.Map;
+import org.apache.commons.math3.stat.regression.SimpleRegression;
 import org.openjdk.jmh.profile.GCProfiler;
 import org.openjdk.jmh.results.RunResult;
 import org.openjdk.jmh.runner.Runner;
@@ -37,32 +37,32 @@ final class JmhCases {
     }
 
     private static void forward(Trial trial) throws RunnerException {
-        ChainedOptionsBuilder options =
-                options(trial, ForwardBenchmark.class, "").addProfiler(GCProfiler.class);
-        Collection<RunResult> results = new Runner(options.build()).run();
-        for (String transport : new String[] {"IPC", "UDP"}) {
-            double extraBytes = allocated(results, transport, ForwardBenchmark.FAR)
-                    - allocated(results, transport, ForwardBenchmark.NEAR);
-            int extraEdges = Integer.parseInt(ForwardBenchmark.FAR) - Integer.parseInt(ForwardBenchmark.NEAR);
-            // Each further edge is crossed by the request and by its reply.
-            trial.figure(
-                    "Allocated for each message forwarded, " + transport
-                            + (transport.equals("UDP") ? ", with the JDK's cipher" : ""),
-                    extraBytes / (2 * extraEdges),
-                    "bytes",
-                    transport.equals("UDP") ? Table.NO_TARGET : NO_ALLOCATION_BYTES);
-        }
+        String what = "Allocated for each message forwarded, ";
+        String allBytes = "gc.alloc.rate.norm";
+        double ipc = forOneForward(forwarding(trial, "IPC").addProfiler(GCProfiler.class), allBytes);
+        trial.figure(what + "IPC", ipc, "bytes", NO_ALLOCATION_BYTES);
+        double udp = forOneForward(forwarding(trial, "UDP").addProfiler(GCProfiler.class), allBytes);
+        trial.figure(what + "UDP", udp, "bytes", Table.NO_TARGET);
+        ChainedOptionsBuilder traced = forwarding(trial, "UDP")
+                .jvmArgs(OutsideCipherProfiler.JVM_FLAGS)
+                .addProfiler(OutsideCipherProfiler.class)
+                .measurementIterations(1);
+        double own = forOneForward(traced, OutsideCipherProfiler.RESULT);
+        trial.figure(what + "UDP, outside the JDK's cipher", own, "bytes", NO_ALLOCATION_BYTES);
     }
 
-    private static double allocated(Collection<RunResult> results, String transport, String edges) {
-        return results.stream()
-                .filter(result -> result.getParams().getParam("transport").equals(transport))
-                .filter(result -> result.getParams().getParam("edges").equals(edges))
-                .findFirst()
-                .orElseThrow()
-                .getSecondaryResults()
-                .get("gc.alloc.rate.norm")
-                .getScore();
+    private static ChainedOptionsBuilder forwarding(Trial trial, String transport) {
+        return options(trial, ForwardBenchmark.class, "roundTrip").param("transport", transport);
+    }
+
+    /** Each edge that the long chain has more is crossed by the request and by its reply. */
+    private static double forOneForward(ChainedOptionsBuilder options, String figure) throws RunnerException {
+        SimpleRegression line = new SimpleRegression();
+        for (RunResult result : new Runner(options.build()).run()) {
+            int crossings = 2 * Integer.parseInt(result.getParams().getParam("edges"));
+            line.addData(crossings, result.getSecondaryResults().get(figure).getScore());
+        }
+        return line.getSlope();
     }
 
     private static ChainedOptionsBuilder options(Trial trial, Class<?> benchmark, String method) {
