@@ -27,7 +27,7 @@ import org.openjdk.jmh.annotations.TearDown;
         value = 1,
         jvmArgs = {TreeBenchmark.OPENS, TreeBenchmark.COLLECTOR})
 public class ForwardBenchmark {
-    private static final int TRIPS_TO_COMPILE = 20_000;
+    private static final int TRIPS_TO_COMPILE = 6000;
 
     @Param({"IPC", "UDP"})
     public Transport transport;
