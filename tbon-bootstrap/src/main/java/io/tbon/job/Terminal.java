@@ -17,7 +17,7 @@ import java.util.concurrent.locks.LockSupport;
 
 /**
  * Connects a job to this process's own standard streams, as a launcher does. Any thread but the tree's loop may call
- * it, and it loads no native code.
+ * it, and it loads native code only to speed up a flood of output.
  */
 public final class Terminal {
     private static final int INPUT_CHUNK_BYTES = 256 * 1024;
@@ -37,7 +37,7 @@ public final class Terminal {
         feeder.setDaemon(true);
         feeder.start();
         try {
-            return job.await(new FileOutputStream(FileDescriptor.out), new FileOutputStream(FileDescriptor.err));
+            return job.await(new StandardOutput(), new FileOutputStream(FileDescriptor.err));
         } finally {
             // A thread that is left in a system call holds up the JVM's exit for 300 ms.
             feeder.interrupt();

@@ -3,6 +3,7 @@ package io.tbon.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.tbon.testkit.Checkout;
 import io.tbon.testkit.Command;
 import io.tbon.testkit.Needs;
 import io.tbon.testkit.Running;
@@ -12,6 +13,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** What ranks need of a whole launcher: its death, its limits and its real streams. */
 class RanksIT {
@@ -48,6 +50,22 @@ class RanksIT {
         Command.bash(script, refusal.substring(refusal.lastIndexOf(' ')).strip())
                 .run()
                 .succeeded();
+    }
+
+    @Test
+    void tooFewProcessesGive125AndNameTheLimit(@TempDir Path directory) {
+        Needs.root();
+        Needs.program("setpriv");
+        // The limit binds neither root nor one process alone, so an unused user runs a copy that it can read.
+        String script = """
+                cp -rL "$1" lib && chmod -R a+rX . && ulimit -u 80
+                setpriv --reuid=54321 --regid=54321 --clear-groups "$2" -XX:+UseSerialGC -XX:ActiveProcessorCount=2 \\
+                    --add-opens java.base/jdk.internal.misc=ALL-UNNAMED -XX:-UsePerfData -Djna.tmpdir=/tmp \\
+                    -cp lib/tbon.jar io.tbon.cli.Main run -n 100 sleep 600
+                """;
+        Command launcher = Command.bash(script, Checkout.file("tbon-cli/target/lib"), Checkout.java());
+
+        assertThat(launcher.in(directory).run().exited(125).stderr()).contains("raise `ulimit -u`");
     }
 
     @Test
