@@ -7,6 +7,7 @@ import java.nio.file.Path;
 import java.util.List;
 import jdk.jfr.Recording;
 import jdk.jfr.consumer.RecordedEvent;
+import jdk.jfr.consumer.RecordedFrame;
 import jdk.jfr.consumer.RecordingFile;
 import org.openjdk.jmh.infra.BenchmarkParams;
 import org.openjdk.jmh.infra.IterationParams;
@@ -25,6 +26,8 @@ public final class OutsideCipherProfiler implements InternalProfiler {
 
     /** The recorder sees only the slow path, and with these flags every allocation takes it. */
     static final String[] JVM_FLAGS = {TreeBenchmark.OPENS, "-XX:+UseG1GC", "-XX:-UseTLAB"};
+
+    private static final String CIPHER = "javax.crypto.";
 
     private Recording recording;
 
@@ -78,17 +81,24 @@ public final class OutsideCipherProfiler implements InternalProfiler {
         }
     }
 
-    /** The nearest frame of either kind decides. The cipher's parameter object, new for each nonce, is the cipher's. */
+    /**
+     * The nearest frame that tells decides. The parameter object of each nonce is the cipher's, and loading a class
+     * happens once.
+     */
     private static boolean counts(RecordedEvent event) {
         if (event.getStackTrace() == null
-                || event.getClass("objectClass").getName().startsWith("javax.crypto.")) {
+                || event.getClass("objectClass").getName().startsWith(CIPHER)) {
             return false;
         }
-        return event.getStackTrace().getFrames().stream()
-                .map(frame -> frame.getMethod().getType().getName())
-                .filter(type -> type.startsWith("javax.crypto.") || type.startsWith("io."))
-                .findFirst()
-                .filter(type -> type.startsWith("io.") && !type.equals(OutsideCipherProfiler.class.getName()))
-                .isPresent();
+        for (RecordedFrame frame : event.getStackTrace().getFrames()) {
+            String type = frame.getMethod().getType().getName();
+            if (type.startsWith(CIPHER) || type.endsWith("ClassLoader") || type.startsWith("jdk.jfr.")) {
+                return false;
+            }
+            if (type.startsWith("io.tbon.") || type.startsWith("io.aeron.")) {
+                return true;
+            }
+        }
+        return false;
     }
 }
