@@ -193,7 +193,9 @@ public final class Startup {
     private RuntimeException callOff(Throwable failure) {
         Throwable cause = Causes.unwrap(failure);
         String own = node == null || cause instanceof IOException ? Causes.of(cause) : node.explain(failure);
-        String reason = cause instanceof TimeoutException ? Causes.of(cause) : reports.failure().getNow(own);
+        String reason = cause instanceof TimeoutException
+                ? Causes.of(cause)
+                : reports.failure().getNow(own);
         boolean interrupted = Thread.interrupted();
         if (control != null) {
             control.close();
