@@ -46,21 +46,28 @@ final class JmhCases {
         ChainedOptionsBuilder traced = forwarding(trial, "UDP")
                 .jvmArgs(OutsideCipherProfiler.JVM_FLAGS)
                 .addProfiler(OutsideCipherProfiler.class)
-                .measurementIterations(1);
+                .measurementIterations(2);
         double own = forOneForward(traced, OutsideCipherProfiler.RESULT);
         trial.figure(what + "UDP, outside the JDK's cipher", own, "bytes", NO_ALLOCATION_BYTES);
     }
 
     private static ChainedOptionsBuilder forwarding(Trial trial, String transport) {
-        return options(trial, ForwardBenchmark.class, "roundTrip").param("transport", transport);
+        return options(trial, ForwardBenchmark.class, "roundTrip")
+                .param("transport", transport)
+                .measurementIterations(trial.runs() + 1);
     }
 
-    /** Each edge that the long chain has more is crossed by the request and by its reply. */
+    /**
+     * Each edge is crossed by the request and by its reply. The least iteration counts, because the last one also holds
+     * the chain's shutdown.
+     */
     private static double forOneForward(ChainedOptionsBuilder options, String figure) throws RunnerException {
         SimpleRegression line = new SimpleRegression();
         for (RunResult result : new Runner(options.build()).run()) {
             int crossings = 2 * Integer.parseInt(result.getParams().getParam("edges"));
-            line.addData(crossings, result.getSecondaryResults().get(figure).getScore());
+            line.addData(
+                    crossings,
+                    result.getSecondaryResults().get(figure).getStatistics().getMin());
         }
         return line.getSlope();
     }
