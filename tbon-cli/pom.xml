@@ -98,6 +98,7 @@
                   </restrict>
                 </copy>
                 <copy file="${project.build.directory}/${project.build.finalName}.jar" tofile="${lib}/tbon.jar" preservelastmodified="true"/>
+                <copy file="${project.basedir}/src/dist/java.security" todir="${lib}"/>
                 <unzip src="${net.java.dev.jna:jna:jar}" dest="${lib}">
                   <patternset includes="com/sun/jna/linux-x86-64/*,com/sun/jna/linux-aarch64/*"/>
                   <cutdirsmapper dirs="3"/>

@@ -125,6 +125,6 @@ class ScaleTest {
         List<String> words =
                 new ArrayList<>(List.of(Checkout.java().toString(), "-cp", System.getProperty("java.class.path")));
         words.addAll(List.of(arguments));
-        return Command.of(words.toArray(String[]::new));
+        return Command.of(words.toArray());
     }
 }

@@ -6,6 +6,7 @@ import io.tbon.job.Job;
 import io.tbon.job.JobResult;
 import io.tbon.job.JobSpec;
 import io.tbon.job.JobSpecBuilder;
+import io.tbon.job.Jobs;
 import io.tbon.job.Terminal;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
@@ -35,8 +36,12 @@ final class RunCommand implements Subcommand {
     }
 
     static int run(Arguments arguments, JobSpecBuilder job) throws IOException {
+        boolean inRunningInstance = ClientOptions.namesAnInstance(arguments) && !TreeOptions.anyGiven(arguments);
+        if (!inRunningInstance && !arguments.has("mock")) {
+            Jobs.warmUp(); // Nothing on the way to the first rank takes longer, so it begins first.
+        }
         JobSpec spec = job.input(!arguments.has("mock")).build();
-        if (ClientOptions.namesAnInstance(arguments) && !TreeOptions.anyGiven(arguments)) {
+        if (inRunningInstance) {
             InstanceClient client = ClientOptions.client(arguments);
             new TimingReport(arguments).write(client);
             Signals signals = Signals.install();

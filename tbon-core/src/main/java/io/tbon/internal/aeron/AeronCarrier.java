@@ -14,11 +14,11 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.nio.channels.Selector;
-import java.security.GeneralSecurityException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import org.agrona.CloseHelper;
 import org.agrona.LangUtil;
 import org.jspecify.annotations.Nullable;
@@ -43,14 +43,13 @@ public final class AeronCarrier implements Carrier, AutoCloseable {
     private String address = "";
     private long nanosUntilProbe = Long.MAX_VALUE;
 
-    public AeronCarrier(boolean ipc, @Nullable UdpSettings udp, Traffic traffic)
-            throws IOException, GeneralSecurityException {
+    public AeronCarrier(boolean ipc, @Nullable UdpSettings udp, Traffic traffic) throws IOException {
         udpWithinProcess = udp != null && udp.withinProcess();
         try {
             if (ipc || udp != null) {
                 start(ipc, udp, traffic);
             }
-        } catch (IOException | GeneralSecurityException | RuntimeException e) {
+        } catch (IOException | RuntimeException e) {
             close();
             LangUtil.rethrowUnchecked(fault != null ? fault : e);
         }
@@ -119,18 +118,24 @@ public final class AeronCarrier implements Carrier, AutoCloseable {
         driver = null;
     }
 
-    private void start(boolean ipc, @Nullable UdpSettings udp, Traffic traffic)
-            throws IOException, GeneralSecurityException {
+    private void start(boolean ipc, @Nullable UdpSettings udp, Traffic traffic) throws IOException {
+        // The JDK's cryptography is as slow to start as the driver, so it starts meanwhile.
+        CompletableFuture<Seal> seal = udp == null
+                ? null
+                : CompletableFuture.supplyAsync(
+                        () -> new Seal(udp.secret()), task -> new Thread(task, "tbon-cipher").start());
         long streamEnds = 1 + (udp == null ? 0 : 2L * udp.neighbours());
-        DriverDirectory directory = own(new DriverDirectory(Driver.FIXED_BYTES + 3 * streamEnds * Driver.TERM_LENGTH));
+        DriverDirectory directory = own(new DriverDirectory(
+                DriverDirectory.sharedMemory(), Driver.FIXED_BYTES + 3 * streamEnds * Driver.TERM_LENGTH));
         MediaDriver.Context context = Driver.context(directory.driverPath(), this::onError);
-        if (udp != null) {
+        if (udp != null && seal != null) {
             Driver.fitUdp(context);
             selector = own(Selector.open());
-            sockets = new Sockets(udp, new Seal(udp.secret()), selector, traffic);
+            sockets = new Sockets(udp, seal, selector, traffic);
             sockets.install(context);
         }
         driver = own(MediaDriver.launch(context));
+        Driver.dropErrorLog(context);
         client = own(Driver.connect(driver, this::onError));
         if (ipc) {
             subscriptions.add(client.addSubscription(CommonContext.IPC_CHANNEL, STREAM));

@@ -4,6 +4,7 @@ import io.aeron.Aeron;
 import io.aeron.driver.MediaDriver;
 import io.aeron.driver.ThreadingMode;
 import java.io.IOException;
+import java.io.RandomAccessFile;
 import java.net.StandardSocketOptions;
 import java.nio.channels.DatagramChannel;
 import java.util.concurrent.TimeUnit;
@@ -22,7 +23,7 @@ final class Driver {
     static final int LOCAL_MTU = 16 << 10;
 
     /** The counters, and the queues between client and driver. */
-    static final long FIXED_BYTES = 8 << 20;
+    static final long FIXED_BYTES = 12 << 20;
 
     /**
      * Aeron's own timeouts drop a stalled peer's messages without a word. So they never pass, and the tree's heartbeats
@@ -63,6 +64,20 @@ final class Driver {
             context.publicationTermBufferLength(TERM_LENGTH)
                     .socketRcvbufLength(granted)
                     .initialWindowLength(Math.min(TERM_LENGTH, granted) / 2);
+        }
+    }
+
+    /**
+     * The driver touches every page of its control file, which ends in 4 MiB for a log of errors that is still empty.
+     * Cutting that off and adding it again gives the pages back until they are needed.
+     */
+    static void dropErrorLog(MediaDriver.Context launched) throws IOException {
+        if (System.getProperty("os.name").equals("Linux")) {
+            try (RandomAccessFile control = new RandomAccessFile(launched.cncFile(), "rw")) {
+                long length = control.length();
+                control.setLength(length - launched.errorBufferLength());
+                control.setLength(length);
+            }
         }
     }
 

@@ -26,9 +26,7 @@ final class DriverDirectory implements AutoCloseable {
     private final FileChannel lock;
 
     /** Claims room, in its name, because touching a sparse mapping of a full file system crashes the JVM. */
-    DriverDirectory(long neededBytes) throws IOException {
-        File shared = new File("/dev/shm");
-        File parent = shared.canWrite() ? shared : new File(System.getProperty("java.io.tmpdir"));
+    DriverDirectory(File parent, long neededBytes) throws IOException {
         String ours = PREFIX + ProcessHandle.current().pid() + "-";
         path = parent.toPath()
                 .resolve(ours + Long.toHexString(System.nanoTime()) + "-" + hashCode() + "-" + neededBytes);
@@ -54,6 +52,11 @@ final class DriverDirectory implements AutoCloseable {
                     + (parent.getTotalSpace() >> 20) + " MiB free, and the processes here need " + (claimedBytes >> 20)
                     + " MiB of shared memory; raise its size");
         }
+    }
+
+    static File sharedMemory() {
+        File shared = new File("/dev/shm");
+        return shared.canWrite() ? shared : new File(System.getProperty("java.io.tmpdir"));
     }
 
     /** For the driver to create. */

@@ -46,11 +46,15 @@ final class Seal {
 
     private record Sender(int restOfId, SecretKeySpec key, ReplayWindow seen) {}
 
-    Seal(Secret secret) throws GeneralSecurityException {
-        keys = Mac.getInstance("HmacSHA256");
-        keys.init(new SecretKeySpec(secret.toArray(), "HmacSHA256"));
-        sealer = Cipher.getInstance("AES/GCM/NoPadding");
-        opener = Cipher.getInstance("AES/GCM/NoPadding");
+    Seal(Secret secret) {
+        try {
+            keys = Mac.getInstance("HmacSHA256");
+            keys.init(new SecretKeySpec(secret.toArray(), "HmacSHA256"));
+            sealer = Cipher.getInstance("AES/GCM/NoPadding");
+            opener = Cipher.getInstance("AES/GCM/NoPadding");
+        } catch (GeneralSecurityException e) {
+            throw new IllegalStateException("this JDK cannot seal datagrams: " + e, e);
+        }
         new SecureRandom().nextBytes(id);
         key = keyOf(id);
     }

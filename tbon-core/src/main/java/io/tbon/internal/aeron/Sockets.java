@@ -25,6 +25,7 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import org.agrona.concurrent.status.AtomicCounter;
 import org.jspecify.annotations.Nullable;
 
@@ -38,13 +39,13 @@ final class Sockets implements PortManager {
 
     private final Map<InetSocketAddress, Long> refusedSinceNs = new HashMap<>();
     private final UdpSettings settings;
-    private final Seal seal;
+    private final CompletableFuture<Seal> seal;
     private final Selector selector;
     private final Traffic traffic;
     private final Set<InetSocketAddress> unreachable = new HashSet<>();
     private int portsTried;
 
-    Sockets(UdpSettings settings, Seal seal, Selector selector, Traffic traffic) {
+    Sockets(UdpSettings settings, CompletableFuture<Seal> seal, Selector selector, Traffic traffic) {
         this.settings = settings;
         this.seal = seal;
         this.selector = selector;
@@ -99,7 +100,7 @@ final class Sockets implements PortManager {
     private int send(DatagramChannel channel, ByteBuffer datagram, InetSocketAddress receiver) {
         int length = datagram.remaining();
         try {
-            ByteBuffer sealed = seal.seal(datagram, receiver);
+            ByteBuffer sealed = seal.join().seal(datagram, receiver);
             return (channel.isConnected() ? channel.write(sealed) : channel.send(sealed, receiver)) > 0 ? length : 0;
         } catch (PortUnreachableException e) {
             onRefusal(receiver);
@@ -119,7 +120,7 @@ final class Sockets implements PortManager {
             if (sender == null) {
                 return null;
             }
-            if (seal.open(datagram, Objects.requireNonNull(local))) {
+            if (seal.join().open(datagram, Objects.requireNonNull(local))) {
                 refusedSinceNs.remove(sender);
                 return sender;
             }

@@ -16,7 +16,6 @@ import io.tbon.internal.wire.Wire;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.URI;
-import java.security.GeneralSecurityException;
 import java.util.concurrent.CompletionException;
 import org.agrona.concurrent.Agent;
 import org.jspecify.annotations.Nullable;
@@ -89,7 +88,7 @@ public final class LiveOverlay extends NodeOverlay {
                             ProcessHandle.current().pid()),
                     openedNs);
             return overlay;
-        } catch (IOException | GeneralSecurityException | RuntimeException e) {
+        } catch (IOException | RuntimeException e) {
             StartException failure = new StartException("the transport did not start: " + ThisHost.explain(e), local);
             failure.initCause(e);
             throw failure;

@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.tbon.Secret;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
-import java.security.GeneralSecurityException;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -18,8 +17,6 @@ class SealTest {
     private final Secret secret = Secret.random();
     private final Seal sender = new Seal(secret);
     private final Seal receiver = new Seal(secret);
-
-    SealTest() throws GeneralSecurityException {}
 
     @Test
     void aDatagramHidesItsTextAndOpensOnceInAnyOrder() {
@@ -36,7 +33,7 @@ class SealTest {
     }
 
     @Test
-    void noTwoDatagramsShareAKeyAndNonce() throws GeneralSecurityException {
+    void noTwoDatagramsShareAKeyAndNonce() {
         Seal other = new Seal(secret);
         assertThat(List.of(seal(sender), seal(sender), seal(other), seal(other)))
                 .extracting(datagram -> new String(datagram, 20, TEXT.length(), ISO_8859_1))
@@ -56,7 +53,7 @@ class SealTest {
     }
 
     @Test
-    void aDatagramOfAnotherInstanceOrForAnotherSocketIsRejected() throws GeneralSecurityException {
+    void aDatagramOfAnotherInstanceOrForAnotherSocketIsRejected() {
         assertThat(open(seal(new Seal(Secret.random())), HERE)).isNull();
         assertThat(open(seal(sender), new InetSocketAddress("127.0.0.1", 4001))).isNull();
     }

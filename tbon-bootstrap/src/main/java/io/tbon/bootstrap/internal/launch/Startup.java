@@ -83,9 +83,28 @@ public final class Startup {
         }
         node = new Node(plan, 0, reports);
         node.launchChildren();
-        control = controlSocket ? new ControlServer(ownName) : null;
-        node.open(address, plan.processes() > 1 ? Secret.random() : null);
+        CompletableFuture<@Nullable ControlServer> socket =
+                controlSocket ? openControlAside() : CompletableFuture.completedFuture(null);
+        try {
+            node.open(address, plan.processes() > 1 ? Secret.random() : null);
+        } finally {
+            control = socket.join();
+        }
         return allotment;
+    }
+
+    /** A cold JVM takes a fifth as long over this socket as over the overlay, so the two open side by side. */
+    private CompletableFuture<@Nullable ControlServer> openControlAside() {
+        CompletableFuture<@Nullable ControlServer> opened = new CompletableFuture<>();
+        Runnable open = () -> {
+            try {
+                opened.complete(new ControlServer(ownName));
+            } catch (IOException | RuntimeException | Error e) {
+                opened.completeExceptionally(e);
+            }
+        };
+        new Thread(open, "tbon-control-open").start();
+        return opened;
     }
 
     private Allotment meetOthers(Planner planner) throws IOException, ExecutionException, TimeoutException {
