@@ -3,7 +3,9 @@ package io.tbon.job.internal.rank;
 import io.tbon.job.Output;
 import io.tbon.job.internal.posix.Descriptors;
 import io.tbon.job.internal.posix.Reactor;
+import java.time.Duration;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** One of a rank's output pipes. It is read only while its destination has room, which is what slows the rank. */
 final class OutputPipe {
@@ -12,6 +14,8 @@ final class OutputPipe {
     /** The most that an ordinary user's pipe can hold. More would come from a writer that escaped the kill. */
     private static final int MAX_LAST_BYTES = 1 << 20;
 
+    private static final Duration FILL_TIME = Duration.ofMillis(1);
+
     private final Reactor reactor;
     private final int fd;
     private final int rank;
@@ -19,6 +23,8 @@ final class OutputPipe {
     private final Destination destination;
     private final Consumer<OutputPipe> onClose;
     private boolean mayEnlarge;
+    private boolean enlarged;
+    private Reactor.@Nullable Timer filling;
     private boolean midLine;
     private boolean paused;
     private boolean draining;
@@ -52,6 +58,7 @@ final class OutputPipe {
     /** Takes what the pipe holds and closes it, even if some process still has the other end. */
     void drain() {
         draining = true;
+        stopFilling();
         if (!paused) {
             read();
         }
@@ -59,6 +66,7 @@ final class OutputPipe {
 
     /** Closes the pipe without reading what it holds. */
     void close() {
+        stopFilling();
         reactor.close(fd);
         paused = false;
         destination.end(rank, stream, midLine);
@@ -93,8 +101,24 @@ final class OutputPipe {
         if (mayEnlarge && length >= STOCK_PIPE_BYTES / 2) {
             mayEnlarge = false;
             Descriptors.enlargePipe(fd, Reactor.BUFFER_BYTES);
+            enlarged = true;
+        }
+        if (enlarged && !draining && length < Math.min(room, STOCK_PIPE_BYTES)) {
+            letFill();
         }
         return true;
+    }
+
+    /** A reader that keeps up with a flood is woken by each small write, which costs both sides more than the bytes. */
+    private void letFill() {
+        reactor.unwatch(fd);
+        filling = reactor.schedule(FILL_TIME, () -> reactor.watch(fd, Reactor.READABLE, this::read));
+    }
+
+    private void stopFilling() {
+        if (filling != null) {
+            filling.cancel();
+        }
     }
 
     private void resume() {
