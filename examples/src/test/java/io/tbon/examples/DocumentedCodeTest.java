@@ -27,7 +27,7 @@ class DocumentedCodeTest {
     void theReadmesExampleRunsWithTbonCoreAlone(@TempDir Path directory) throws IOException {
         List<String> blocks = javaBlocks("README.md");
         assertThat(blocks).hasSize(1);
-        Path source = Files.writeString(directory.resolve("HelloTree.java"), blocks.get(0));
+        Path source = Files.writeString(directory.resolve("Squares.java"), blocks.get(0));
         String classPath = Arrays.stream(System.getProperty("java.class.path").split(File.pathSeparator))
                 .filter(CORE_AND_ITS_LIBRARIES.asPredicate())
                 .collect(Collectors.joining(File.pathSeparator));

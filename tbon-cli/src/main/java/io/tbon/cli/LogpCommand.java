@@ -86,6 +86,10 @@ final class LogpCommand implements Subcommand {
                 + "layout: processes=%d hosts=%d transport=udp mode=live\n"
                         .formatted(
                                 instance.layout().processes(), instance.layout().hosts()));
+        if (network.latencyNs() == 0) {
+            Console.complain(
+                    "warning: L is 0, since an empty message's gap is over half its round trip; is a host busy?");
+        }
         network.warnings().forEach(warning -> Console.complain("warning: " + warning));
     }
 }

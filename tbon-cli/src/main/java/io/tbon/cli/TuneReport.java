@@ -3,6 +3,7 @@ package io.tbon.cli;
 import io.tbon.perf.tune.Advice;
 import io.tbon.perf.tune.Prediction;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -48,6 +49,11 @@ final class TuneReport {
         text.append("Seconds, simulated for " + size + " brokers that put " + bytesPerBroker + " bytes each.\n");
         if (!measured.isEmpty()) {
             text.append("Measured live, as the median fence: " + LabTree.words(liveLayout) + "\n");
+            int quickest = Collections.min(measured.entrySet(), Map.Entry.comparingByValue())
+                    .getKey();
+            if (quickest != best) {
+                text.append("Live, fanout " + quickest + " was the quickest. Large errors can mean a busy machine.\n");
+            }
         }
         return text + LEFT_OUT;
     }
