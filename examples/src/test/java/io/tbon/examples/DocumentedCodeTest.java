@@ -37,7 +37,7 @@ class DocumentedCodeTest {
                 .run()
                 .succeeded();
 
-        assertThat(result.stdout()).isNotBlank();
+        assertThat(result.lines()).containsExactly("broker 17 says 289", "the sum is 85344");
     }
 
     @Test

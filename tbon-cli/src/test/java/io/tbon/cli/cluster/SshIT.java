@@ -206,7 +206,7 @@ class SshIT {
         Result result = CLUSTER.run("""
                 drop node2 'tcp dport 22'
                 set -m
-                "$TBON" run --hosts 'node[0-2]' true &
+                env --default-signal=INT "$TBON" run --hosts 'node[0-2]' true &
                 has_daemon() { ! is_clean node1; }
                 await has_daemon
                 kill -INT -- -$!
