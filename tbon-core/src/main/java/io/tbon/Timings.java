@@ -82,9 +82,9 @@ public final class Timings {
         return samples;
     }
 
-    /** A histogram takes over 100 KB and most phases have one sample, so the first few wait in a list. */
+    /** A histogram takes over 100 KB and is slow in a cold JVM, so samples wait in a list while that is smaller. */
     private static final class Samples {
-        private static final int LIST_LIMIT = 256;
+        private static final int LIST_LIMIT = 8192;
 
         private LongArrayList listed = new LongArrayList();
         private @Nullable Histogram histogram;

@@ -175,7 +175,7 @@ public final class AeronCarrier implements Carrier, AutoCloseable {
             } else {
                 outlet.unreachable |=
                         !udp.unreachable().isEmpty() && udp.unreachable().contains(outlet.peer);
-                nanosUntilProbe = Math.min(nanosUntilProbe, outlet.probe(nowNs));
+                nanosUntilProbe = Math.min(nanosUntilProbe, outlet.probe(nowNs, udp.hasLostPackets()));
             }
         }
         udp.unreachable().clear();

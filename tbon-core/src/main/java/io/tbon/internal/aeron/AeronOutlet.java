@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One publication. A receiver notices a lost packet only when a later one arrives, and Aeron's heartbeat takes 100 ms. So
- * towards another host, empty messages follow the last real one after 1, 2, 4 ... 32 ms.
+ * towards another host an empty message follows the last real one after 32 ms, and on a network that has lost a packet
+ * after 1, 2, 4 ... 32 ms. On a clean one those would be most of the traffic.
  */
 final class AeronOutlet implements Carrier.Outlet {
     private static final long FIRST_PROBE_NS = 1_000_000;
@@ -61,11 +62,11 @@ final class AeronOutlet implements Carrier.Outlet {
     }
 
     /** Sends a probe if one is due, and returns the time until the next. */
-    long probe(long nowNs) {
+    long probe(long nowNs, boolean lossy) {
         if (justSent) {
             justSent = false;
             lastSentNs = nowNs;
-            probeAfterNs = FIRST_PROBE_NS;
+            probeAfterNs = lossy ? FIRST_PROBE_NS : LAST_PROBE_NS;
         } else if (nowNs - lastSentNs >= probeAfterNs) {
             publication.offer(NOTHING);
             while (probeAfterNs <= nowNs - lastSentNs) {

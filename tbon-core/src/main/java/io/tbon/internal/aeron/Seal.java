@@ -24,6 +24,7 @@ import org.agrona.collections.Long2ObjectHashMap;
 final class Seal {
     static final int OVERHEAD = 36;
 
+    private static final String CIPHER = "AES/GCM/NoPadding";
     private static final int ID_LENGTH = 12;
     private static final int HEADER_LENGTH = ID_LENGTH + Long.BYTES;
     private static final int NONCE_LENGTH = 12;
@@ -33,7 +34,7 @@ final class Seal {
 
     private final Mac keys;
     private final Cipher sealer;
-    private final Cipher opener;
+    
     private final byte[] id = new byte[ID_LENGTH];
     private final SecretKeySpec key;
     private final Long2ObjectHashMap<Sender> senders = new Long2ObjectHashMap<>();
@@ -42,16 +43,18 @@ final class Seal {
     private final byte[] sealed = new byte[MAX_DATAGRAM];
     private final ByteBuffer sealedFields = ByteBuffer.wrap(sealed);
     private final ByteBuffer outgoing = ByteBuffer.allocateDirect(MAX_DATAGRAM);
+    private Cipher spareOpener;
     private long count;
 
-    private record Sender(int restOfId, SecretKeySpec key, ReplayWindow seen) {}
+    /** Each has a cipher of its own, which would otherwise expand the key again for each datagram. */
+    private record Sender(int restOfId, SecretKeySpec key, Cipher opener, ReplayWindow seen) {}
 
     Seal(Secret secret) {
         try {
             keys = Mac.getInstance("HmacSHA256");
             keys.init(new SecretKeySpec(secret.toArray(), "HmacSHA256"));
-            sealer = Cipher.getInstance("AES/GCM/NoPadding");
-            opener = Cipher.getInstance("AES/GCM/NoPadding");
+            sealer = Cipher.getInstance(CIPHER);
+            spareOpener = Cipher.getInstance(CIPHER);
         } catch (GeneralSecurityException e) {
             throw new IllegalStateException("this JDK cannot seal datagrams: " + e, e);
         }
@@ -85,20 +88,23 @@ final class Seal {
         if (known != null && (known.restOfId != sealedFields.getInt(Long.BYTES) || !known.seen.isNew(number))) {
             return false;
         }
-        SecretKeySpec theirKey = known != null ? known.key : keyOf(sealed);
+        Sender sender = known != null
+                ? known
+                : new Sender(sealedFields.getInt(Long.BYTES), keyOf(sealed), spareOpener, new ReplayWindow());
         try {
-            begin(opener, Cipher.DECRYPT_MODE, theirKey, receiver);
-            opener.doFinal(sealed, HEADER_LENGTH, length - HEADER_LENGTH, plain, 0);
+            begin(sender.opener, Cipher.DECRYPT_MODE, sender.key, receiver);
+            sender.opener.doFinal(sealed, HEADER_LENGTH, length - HEADER_LENGTH, plain, 0);
+            if (known == null) {
+                senders.put(sealedFields.getLong(0), sender);
+                spareOpener = Cipher.getInstance(CIPHER);
+            }
+
         } catch (AEADBadTagException forged) {
             return false;
         } catch (GeneralSecurityException e) {
             throw new IllegalStateException("cannot open a datagram: " + e, e);
         }
-        if (known == null) {
-            known = new Sender(sealedFields.getInt(Long.BYTES), theirKey, new ReplayWindow());
-            senders.put(sealedFields.getLong(0), known);
-        }
-        known.seen.add(number);
+        sender.seen.add(number);
         datagram.clear().put(plain, 0, length - OVERHEAD);
         return true;
     }

@@ -8,6 +8,7 @@ import io.aeron.driver.media.SendChannelEndpoint;
 import io.aeron.driver.media.UdpChannel;
 import io.aeron.driver.media.UdpChannelTransport;
 import io.aeron.exceptions.AeronException;
+import io.aeron.protocol.NakFlyweight;
 import io.tbon.LimitException;
 import io.tbon.internal.broker.Traffic;
 import java.io.IOException;
@@ -26,6 +27,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import org.agrona.concurrent.UnsafeBuffer;
 import org.agrona.concurrent.status.AtomicCounter;
 import org.jspecify.annotations.Nullable;
 
@@ -44,6 +46,7 @@ final class Sockets implements PortManager {
     private final Traffic traffic;
     private final Set<InetSocketAddress> unreachable = new HashSet<>();
     private int portsTried;
+    private boolean lostPackets;
 
     Sockets(UdpSettings settings, CompletableFuture<Seal> seal, Selector selector, Traffic traffic) {
         this.settings = settings;
@@ -66,6 +69,11 @@ final class Sockets implements PortManager {
     /** The addresses at which nobody listens, for the caller to take. */
     Set<InetSocketAddress> unreachable() {
         return unreachable;
+    }
+
+    /** Whether any receiver has asked for a packet again. */
+    boolean hasLostPackets() {
+        return lostPackets;
     }
 
     @Override
@@ -168,6 +176,12 @@ final class Sockets implements PortManager {
         @Override
         public @Nullable InetSocketAddress receive(ByteBuffer datagram) {
             return Sockets.this.receive(receiveDatagramChannel, datagram, local, connectAddress);
+        }
+
+        @Override
+        public void onNakMessage(NakFlyweight nak, UnsafeBuffer buffer, int length, InetSocketAddress sender) {
+            lostPackets = true;
+            super.onNakMessage(nak, buffer, length, sender);
         }
     }
 
