@@ -9,6 +9,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Locale;
+import java.util.stream.Stream;
 
 /** {@code tbon logp}: what a message costs between two processes. */
 final class LogpCommand implements Subcommand {
@@ -30,16 +31,22 @@ final class LogpCommand implements Subcommand {
     @Override
     public int run(Arguments arguments) throws IOException {
         Path out = arguments.path("out");
-        LinkMeter meter = new LinkMeter(
-                arguments.integer("max-bytes", 1, DEFAULT_MAX_BYTES),
-                arguments.integer("precision", 1, DEFAULT_PRECISION_PERCENT) / 100.0);
+        double precision = arguments.integer("precision", 1, DEFAULT_PRECISION_PERCENT) / 100.0;
+        LinkMeter meter = new LinkMeter(arguments.integer("max-bytes", 1, DEFAULT_MAX_BYTES), precision);
         InstanceBuilder tree = twoProcesses(arguments).setup(LinkMeter.SETUP);
         checkWritable(out);
-        return LabTree.use(
-                tree,
-                new TimingReport(arguments),
-                Signals.install(),
-                instance -> report(meter.measure(instance.overlay()), instance, out));
+        return LabTree.use(tree, new TimingReport(arguments), Signals.install(), instance -> {
+            PLogP network = measure(meter, instance);
+            report(network, instance, out);
+            warn(network, precision);
+        });
+    }
+
+    private static PLogP measure(LinkMeter meter, Instance instance) {
+        try (ProgressBar progress = new ProgressBar()) {
+            progress.show(0, 1, "measuring, for some tens of seconds");
+            return meter.measure(instance.overlay());
+        }
     }
 
     /** A chain, so that two hosts are neighbours even where the caller's own is not one of them. */
@@ -86,6 +93,17 @@ final class LogpCommand implements Subcommand {
                 + "layout: processes=%d hosts=%d transport=udp mode=live\n"
                         .formatted(
                                 instance.layout().processes(), instance.layout().hosts()));
+    }
+
+    private static void warn(PLogP network, double precision) {
+        long rough = network.rows().stream()
+                .filter(row -> Stream.of(row.send(), row.receive())
+                        .anyMatch(overhead -> overhead.confidence() > precision * overhead.mean()))
+                .count();
+        if (rough > 0) {
+            Console.complain("warning: os or or is less precise than asked at " + rough + " of "
+                    + network.rows().size() + " sizes; the file has their confidence intervals");
+        }
         if (network.latencyNs() == 0) {
             Console.complain(
                     "warning: L is 0, since an empty message's gap is over half its round trip; is a host busy?");

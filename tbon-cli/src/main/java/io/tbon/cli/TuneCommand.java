@@ -70,18 +70,19 @@ final class TuneCommand implements Subcommand {
         boolean isReal = LabTree.hasHosts(arguments) || arguments.integer("processes", 1, 1) > 1;
         tree.setup(Tuner.SETUP);
         Signals signals = Signals.install();
-        for (Prediction prediction : report.predictions()) {
-            int fanout = prediction.fanout();
-            if (isReal) {
-                LabTree.use(tree.fanout(fanout), new TimingReport(arguments), signals, instance -> {
-                    Duration fence = tuner.measure(instance.overlay());
-                    report.measured(fanout, fence, "real", LabTree.fields(instance.layout()));
-                });
-            } else {
-                report.measured(fanout, tuner.emulate(fanout), "emulated", Map.of("processes", 1));
-            }
-            if (signals.ending().isDone()) {
-                break;
+        List<Prediction> predictions = report.predictions();
+        try (ProgressBar progress = new ProgressBar()) {
+            for (int i = 0; i < predictions.size() && !signals.ending().isDone(); i++) {
+                int fanout = predictions.get(i).fanout();
+                progress.show(i, predictions.size(), "measuring fanout " + fanout);
+                if (isReal) {
+                    LabTree.use(tree.fanout(fanout), new TimingReport(arguments), signals, instance -> {
+                        Duration fence = tuner.measure(instance.overlay());
+                        report.measured(fanout, fence, "real", LabTree.fields(instance.layout()));
+                    });
+                } else {
+                    report.measured(fanout, tuner.emulate(fanout), "emulated", Map.of("processes", 1));
+                }
             }
         }
         return signals.exitCodeOr(0);

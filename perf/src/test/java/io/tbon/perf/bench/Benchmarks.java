@@ -15,6 +15,7 @@ public final class Benchmarks {
         LaunchCases.addTo(cases);
         ScaleCases.addTo(cases);
         ClusterCases.addTo(cases);
+        LabCases.addTo(cases);
         JmhCases.addTo(cases);
 
         List<String> names = new ArrayList<>(List.of(arguments));

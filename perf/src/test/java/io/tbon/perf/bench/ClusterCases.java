@@ -13,6 +13,8 @@ import java.util.stream.IntStream;
 /** One process a host, on a throwaway cluster of network namespaces that share this machine's cores. */
 final class ClusterCases {
     private static final String INSIDE = "tbon.benchmark.inside";
+    private static final String TBON_OVER_SSH = "\"$TBON\" run --pmi fd --hosts ";
+    private static final String HYDRA_OVER_SSH = "\"$HYDRA\" -launcher ssh -hosts ";
     private static final String RING = " -n 16 \"$BENCH\" ring";
     private static final String SIXTEEN = "size=16 ";
 
@@ -21,6 +23,7 @@ final class ClusterCases {
     static void addTo(Map<String, Trial.Case> cases) {
         cases.put("ssh-16", onTestnet(ClusterCases::ssh, "-n", "16", "--"));
         cases.put("srun-16", onTestnet(ClusterCases::srun, "-n", "16", "--slurm", "--", "salloc", "-Q", "-N16"));
+        cases.put("barrier-8", onTestnet(ClusterCases::barrier, "-n", "8", "--"));
         cases.put("loss-8", onTestnet(ClusterCases::loss, "-n", "8", "--"));
     }
 
@@ -29,7 +32,7 @@ final class ClusterCases {
         return Boolean.getBoolean(INSIDE);
     }
 
-    private static Trial.Case onTestnet(Trial.Case body, String... options) {
+    static Trial.Case onTestnet(Trial.Case body, String... options) {
         return inside() ? body : trial -> runInside(trial, List.of(options));
     }
 
@@ -53,7 +56,7 @@ final class ClusterCases {
     }
 
     private static void ssh(Trial trial) {
-        String hydra = "\"$HYDRA\" -launcher ssh -hosts " + hosts(16) + " -ppn 1" + RING;
+        String hydra = HYDRA_OVER_SSH + hosts(16) + " -ppn 1" + RING;
         coldAndRunning(trial, "--hosts " + hosts(16), "Hydra over ssh", hydra);
     }
 
@@ -73,9 +76,21 @@ final class ClusterCases {
         }
     }
 
+    private static void barrier(Trial trial) {
+        trial.compare(
+                "One of the first 200 barriers over 8 hosts",
+                firstBarriers(trial, TBON_OVER_SSH),
+                "Hydra over ssh",
+                firstBarriers(trial, HYDRA_OVER_SSH),
+                Table.NO_TARGET);
+    }
+
+    private static DoubleSupplier firstBarriers(Trial trial, String launcher) {
+        return trial.barrierTime(launcher + hosts(8) + " -n 8 \"$BENCH\" barrier 200", "size=8 ");
+    }
+
     private static void loss(Trial trial) {
-        String job = "\"$TBON\" run --pmi fd --hosts " + hosts(8) + " -n 8 \"$BENCH\" barrier 200";
-        DoubleSupplier barrier = trial.barrierTime(job, "size=8 ");
+        DoubleSupplier barrier = firstBarriers(trial, TBON_OVER_SSH);
         DoubleSupplier lossy = () -> {
             onEachHost(
                     trial,
@@ -85,7 +100,7 @@ final class ClusterCases {
             onEachHost(trial, "delete table ip lossy");
             return milliseconds;
         };
-        trial.compare("One barrier over 8 hosts with 5% of UDP dropped", lossy, "no loss", barrier, 5);
+        trial.compare("The same with 5% of UDP dropped", lossy, "no loss", barrier, 5);
     }
 
     private static void onEachHost(Trial trial, String nftCommands) {

@@ -1,21 +1,28 @@
 package io.tbon.perf.bench;
 
+import io.tbon.Overlay;
+import io.tbon.OverlayBuilder;
+import io.tbon.Payload;
 import io.tbon.bootstrap.BrokerStatus;
 import io.tbon.bootstrap.InstanceClient;
 import io.tbon.job.JobSpec;
 import io.tbon.perf.sweep.Measure;
-import io.tbon.perf.sweep.Series;
 import io.tbon.perf.sweep.Sweep;
 import io.tbon.perf.sweep.SweepResult;
+import io.tbon.pmi.Exchange;
+import io.tbon.pmi.Rank;
+import io.tbon.pmi.RankMap;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.DoubleSupplier;
 
 /** What a tree costs at rest, and how its costs grow with its size. */
 final class ScaleCases {
     private static final double KIB_IN_AN_MB = 1e6 / 1024;
+    private static final List<Integer> GROWING_SIZES = List.of(1000, 10_000, 100_000);
 
     private ScaleCases() {}
 
@@ -57,7 +64,7 @@ final class ScaleCases {
     }
 
     private static void growth(Trial trial) throws IOException {
-        SweepResult result = Sweep.of(List.of(1000, 10_000, 100_000), List.of(8))
+        SweepResult result = Sweep.of(GROWING_SIZES, List.of(8))
                 .job(JobSpec.builder().mock(true).build())
                 .repeat(trial.runs())
                 .run();
@@ -65,27 +72,42 @@ final class ScaleCases {
             throw new IllegalStateException(
                     String.valueOf(result.failed().get(0).failure()));
         }
-        List<Series> steps = result.series();
-        for (Measure measure : List.of(Measure.READY, Measure.PMI_FENCE)) {
-            for (int i = 1; i < steps.size(); i++) {
-                String what = measure == Measure.READY ? "T_READY" : "One fence of 200 bytes a broker";
-                trial.table()
-                        .ratio(
-                                trial.name(),
-                                what + " at " + brokers(steps.get(i)) + ", in a warm JVM",
-                                1e3
-                                        * steps.get(i)
-                                                .summary(measure)
-                                                .orElseThrow()
-                                                .median(),
-                                brokers(steps.get(i - 1)),
-                                1e3
-                                        * steps.get(i - 1)
-                                                .summary(measure)
-                                                .orElseThrow()
-                                                .median(),
-                                12);
-            }
+        steps(trial, "T_READY", milliseconds(result, Measure.READY));
+        steps(trial, "A mock job's fence", milliseconds(result, Measure.PMI_FENCE));
+        DoubleSupplier[] fences = GROWING_SIZES.stream()
+                .<DoubleSupplier>map(size -> () -> fenceMilliseconds(size))
+                .toArray(DoubleSupplier[]::new);
+        steps(trial, "A fence alone", trial.inTurns(fences));
+    }
+
+    private static double[] milliseconds(SweepResult result, Measure measure) {
+        return result.series().stream()
+                .mapToDouble(
+                        series -> 1e3 * series.summary(measure).orElseThrow().median())
+                .toArray();
+    }
+
+    /** Unlike a mock job's, this fence does not wait for ranks to start: they have all put their 200 bytes. */
+    private static double fenceMilliseconds(int size) {
+        OverlayBuilder builder = Overlay.builder().size(size);
+        Exchange exchange = Exchange.install(builder);
+        try (Overlay tree = builder.start()) {
+            RankMap map = RankMap.block(tree.membership().all(), size);
+            List<Rank> ranks = tree.brokers().stream()
+                    .map(broker -> exchange.open(broker, "benchmark", map).rank(broker.id()))
+                    .toList();
+            ranks.forEach(rank -> rank.put("card-" + rank.id(), Payload.wrap(new byte[200])));
+            System.gc(); // The trees before this one are not its cost.
+            long startedNs = System.nanoTime();
+            TreeBenchmark.fence(ranks);
+            return (System.nanoTime() - startedNs) / 1e6;
+        }
+    }
+
+    private static void steps(Trial trial, String what, double[] milliseconds) {
+        for (int i = 1; i < milliseconds.length; i++) {
+            String step = what + " at " + brokers(i);
+            trial.table().ratio(trial.name(), step, milliseconds[i], brokers(i - 1), milliseconds[i - 1], 12);
         }
     }
 
@@ -104,8 +126,8 @@ final class ScaleCases {
                 12);
     }
 
-    private static String brokers(Series series) {
-        return String.format(Locale.ROOT, "%,d brokers", series.point().size());
+    private static String brokers(int step) {
+        return String.format(Locale.ROOT, "%,d brokers", GROWING_SIZES.get(step));
     }
 
     private static long pidOf(Shell.Started instance, int broker) {

@@ -44,8 +44,9 @@ final class Table {
     }
 
     private String target(double value, double highest, String unit) {
-        note(value <= highest);
-        return highest == NO_TARGET ? "" : rounded(highest) + unit + (value <= highest ? ", met" : ", **missed**");
+        boolean met = Math.abs(value) <= highest;
+        note(met);
+        return highest == NO_TARGET ? "" : rounded(highest) + unit + (met ? ", met" : ", **missed**");
     }
 
     private static void row(String name, String... cells) {

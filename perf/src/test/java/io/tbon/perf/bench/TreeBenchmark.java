@@ -102,6 +102,10 @@ public class TreeBenchmark {
     /** It carries no values, since a key space keeps all that is put and would grow for as long as this runs. */
     @Benchmark
     public void fence() {
+        fence(ranks);
+    }
+
+    static void fence(List<Rank> ranks) {
         CompletableFuture.allOf(ranks.stream().map(Rank::fence).toArray(CompletableFuture<?>[]::new))
                 .join();
     }

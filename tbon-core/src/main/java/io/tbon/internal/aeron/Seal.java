@@ -34,7 +34,7 @@ final class Seal {
 
     private final Mac keys;
     private final Cipher sealer;
-    
+
     private final byte[] id = new byte[ID_LENGTH];
     private final SecretKeySpec key;
     private final Long2ObjectHashMap<Sender> senders = new Long2ObjectHashMap<>();
