@@ -57,9 +57,6 @@ public interface Overlay extends AutoCloseable {
     /** What other processes need to join. */
     Secret secret();
 
-    /** The processes whose parent this one is. */
-    int[] childProcesses();
-
     /** Joins a process that {@link OverlayBuilder#open} made to its parent, given the URI of that or any ancestor. */
     void join(URI ancestor);
 

@@ -20,7 +20,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -107,11 +106,9 @@ public final class Instance implements AutoCloseable {
 
     /** Every broker and every running job. */
     public Status status() {
-        List<BrokerStatus> brokers = new ArrayList<>(layout.size());
+        List<Member> brokers = new ArrayList<>(layout.size());
         for (int broker = 0; broker < layout.size(); broker++) {
-            Member member = overlay().membership().member(broker);
-            String state = member.state().name().toLowerCase(Locale.ROOT);
-            brokers.add(new BrokerStatus(broker, member.parent(), state, member.host(), member.pid()));
+            brokers.add(overlay().membership().member(broker));
         }
         return new Status(brokers, await(node.jobs().running(firstBroker())));
     }

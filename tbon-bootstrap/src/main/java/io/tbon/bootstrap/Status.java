@@ -1,5 +1,6 @@
 package io.tbon.bootstrap;
 
+import io.tbon.Member;
 import io.tbon.job.JobSummary;
 import java.util.List;
 
@@ -9,7 +10,7 @@ import java.util.List;
  * @param brokers every broker, in order of number
  * @param jobs the jobs that run
  */
-public record Status(List<BrokerStatus> brokers, List<JobSummary> jobs) {
+public record Status(List<Member> brokers, List<JobSummary> jobs) {
     /** Copies both lists. */
     public Status {
         brokers = List.copyOf(brokers);

@@ -1,8 +1,8 @@
 package io.tbon.job;
 
 import io.tbon.BrokerSet;
+import io.tbon.Payload;
 import io.tbon.PayloadReader;
-import io.tbon.PayloadWriter;
 import java.time.Duration;
 
 /**
@@ -15,8 +15,9 @@ import java.time.Duration;
  * @param age the time since its launch
  */
 public record JobSummary(long id, String command, int ranks, BrokerSet brokers, Duration age) {
-    /** Reads what {@link #write} wrote. */
-    public static JobSummary read(PayloadReader in) {
+    /** Reads what {@link #encode} wrote. */
+    public static JobSummary decode(Payload encoded) {
+        PayloadReader in = encoded.reader();
         return new JobSummary(
                 in.getLong(),
                 in.getString(),
@@ -25,9 +26,14 @@ public record JobSummary(long id, String command, int ranks, BrokerSet brokers, 
                 Duration.ofNanos(in.getLong()));
     }
 
-    /** Writes this summary, for another process of the same version. */
-    public void write(PayloadWriter out) {
-        out.putLong(id).putString(command).putInt(ranks);
-        out.putPayload(brokers.encode()).putLong(age.toNanos());
+    /** This summary, for another process of the same version. */
+    public Payload encode() {
+        return Payload.writer()
+                .putLong(id)
+                .putString(command)
+                .putInt(ranks)
+                .putPayload(brokers.encode())
+                .putLong(age.toNanos())
+                .build();
     }
 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.awaitility.Awaitility.await;
 
+import io.tbon.Member;
 import io.tbon.OverlayBuilder;
 import io.tbon.Payload;
 import io.tbon.Phase;
@@ -76,8 +77,7 @@ class InstanceTest {
                 .start();
         List<ProcessHandle> others;
         try (instance) {
-            List<BrokerStatus> brokers =
-                    InstanceClient.of(instance.uri()).status().brokers();
+            List<Member> brokers = InstanceClient.of(instance.uri()).status().brokers();
             others = List.of(process(brokers.get(2)), process(brokers.get(4)));
 
             assertThat(instance.layout()).isEqualTo(new Layout(6, 1, 3, 1, Transport.IPC));
@@ -166,7 +166,7 @@ class InstanceTest {
                 .isEmpty();
     }
 
-    private static ProcessHandle process(BrokerStatus broker) {
+    private static ProcessHandle process(Member broker) {
         return ProcessHandle.of(broker.pid()).orElseThrow();
     }
 }

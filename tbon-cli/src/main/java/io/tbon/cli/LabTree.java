@@ -10,7 +10,6 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -95,7 +94,7 @@ final class LabTree {
         fields.put("size", layout.size());
         fields.put("processes", layout.processes());
         fields.put("hosts", layout.hosts());
-        fields.put("transport", layout.transport().name().toLowerCase(Locale.ROOT));
+        fields.put("transport", layout.transport().toString());
         return fields;
     }
 

@@ -1,9 +1,10 @@
 package io.tbon.cli;
 
-import io.tbon.bootstrap.BrokerStatus;
+import io.tbon.Member;
 import io.tbon.bootstrap.Status;
 import io.tbon.job.JobSummary;
 import java.util.LinkedHashMap;
+import java.util.Locale;
 import java.util.Map;
 
 /** {@code tbon status}: an instance's brokers and running jobs. */
@@ -26,9 +27,9 @@ final class StatusCommand implements Subcommand {
 
     private static String table(Status status) {
         StringBuilder text = new StringBuilder(ROW.formatted("BROKER", "PARENT", "STATE", "PID", "HOST"));
-        for (BrokerStatus broker : status.brokers()) {
+        for (Member broker : status.brokers()) {
             String parent = broker.parent() < 0 ? "-" : Integer.toString(broker.parent());
-            text.append(ROW.formatted(broker.broker(), parent, broker.state(), broker.pid(), broker.host()));
+            text.append(ROW.formatted(broker.broker(), parent, state(broker), broker.pid(), broker.host()));
         }
         if (!status.jobs().isEmpty()) {
             text.append('\n').append(ROW.formatted("JOB", "RANKS", "BROKERS", "AGE", "COMMAND"));
@@ -48,14 +49,18 @@ final class StatusCommand implements Subcommand {
         return Console.json(fields);
     }
 
-    private static Map<String, Object> fields(BrokerStatus broker) {
+    private static Map<String, Object> fields(Member broker) {
         Map<String, Object> fields = new LinkedHashMap<>();
         fields.put("broker", broker.broker());
         fields.put("parent", broker.parent() < 0 ? null : broker.parent());
-        fields.put("state", broker.state());
+        fields.put("state", state(broker));
         fields.put("host", broker.host());
         fields.put("pid", broker.pid());
         return fields;
+    }
+
+    private static String state(Member broker) {
+        return broker.state().name().toLowerCase(Locale.ROOT);
     }
 
     private static Map<String, Object> fields(JobSummary job) {

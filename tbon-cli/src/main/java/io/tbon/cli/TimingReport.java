@@ -70,7 +70,7 @@ final class TimingReport {
     }
 
     private void write(Layout layout, Map<Phase, Double> seconds, Timings timings) throws IOException {
-        String transport = layout.transport().name().toLowerCase(Locale.ROOT);
+        String transport = layout.transport().toString();
         String mode = mock ? "mock" : "live";
         if (table) {
             Console.printError(table(layout, seconds)

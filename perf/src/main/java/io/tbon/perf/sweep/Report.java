@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.jr.ob.JSON;
 import com.sun.management.OperatingSystemMXBean;
 import io.tbon.Phase;
+import io.tbon.bootstrap.Layout;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -62,13 +63,13 @@ record Report(SweepResult result, Latencies latencies, Workload workload, Instan
 
     private Map<String, String> facts() {
         Map<String, String> facts = new LinkedHashMap<>();
-        List<Sample.Layout> layouts = result.samples().stream()
+        List<Layout> layouts = result.samples().stream()
                 .map(Sample::layout)
                 .filter(Objects::nonNull)
                 .toList();
         if (!layouts.isEmpty()) {
-            facts.put("Hosts", range(layouts, Sample.Layout::hosts));
-            facts.put("Processes", range(layouts, Sample.Layout::processes));
+            facts.put("Hosts", range(layouts, Layout::hosts));
+            facts.put("Processes", range(layouts, Layout::processes));
             facts.put("Transport", layouts.get(0).transport() + " within a process, sealed udp between processes");
         }
         if (!workload.network().isEmpty()) {
@@ -93,7 +94,7 @@ record Report(SweepResult result, Latencies latencies, Workload workload, Instan
         return facts;
     }
 
-    private static String range(List<Sample.Layout> layouts, ToIntFunction<Sample.Layout> field) {
+    private static String range(List<Layout> layouts, ToIntFunction<Layout> field) {
         IntSummaryStatistics values = layouts.stream().mapToInt(field).summaryStatistics();
         return values.getMin() + (values.getMin() == values.getMax() ? "" : " to " + values.getMax());
     }
@@ -125,7 +126,7 @@ record Report(SweepResult result, Latencies latencies, Workload workload, Instan
             }
         }
         List<Integer> levels = levelWidths(point);
-        Sample.Layout layout = series.samples().get(0).layout();
+        Layout layout = series.samples().get(0).layout();
         return Map.of(
                 "size", point.size(),
                 "fanout", point.fanout(),

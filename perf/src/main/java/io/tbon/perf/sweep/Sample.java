@@ -1,5 +1,6 @@
 package io.tbon.perf.sweep;
 
+import io.tbon.bootstrap.Layout;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -25,15 +26,6 @@ public record Sample(
     public Sample {
         seconds = Map.copyOf(seconds);
     }
-
-    /**
-     * Where a tree ran. It is immutable, so any thread may use it.
-     *
-     * @param processes the JVMs
-     * @param hosts the hosts
-     * @param transport {@code ipc} or {@code udp}, between the brokers of one process
-     */
-    public record Layout(int processes, int hosts, String transport) {}
 
     /**
      * Why a sample failed. It is immutable, so any thread may use it.

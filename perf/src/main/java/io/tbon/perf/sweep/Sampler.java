@@ -5,7 +5,6 @@ import io.tbon.TbonException;
 import io.tbon.Timings;
 import io.tbon.bootstrap.Instance;
 import io.tbon.bootstrap.InstanceBuilder;
-import io.tbon.bootstrap.Layout;
 import io.tbon.job.Job;
 import io.tbon.job.JobResult;
 import io.tbon.job.JobSpec;
@@ -13,7 +12,6 @@ import io.tbon.job.Output;
 import java.time.Duration;
 import java.util.EnumMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
@@ -93,15 +91,7 @@ final class Sampler {
         if (failure == null && round > 0 && !stopped.isDone()) {
             latencies.add(point, timings);
         }
-        Layout layout = instance.layout();
-        String transport = layout.transport().name().toLowerCase(Locale.ROOT);
-        return new Sample(
-                point,
-                round,
-                new Sample.Layout(layout.processes(), layout.hosts(), transport),
-                ranks,
-                seconds,
-                failure);
+        return new Sample(point, round, instance.layout(), ranks, seconds, failure);
     }
 
     private JobResult runJob(Instance instance, JobSpec toRun, ProgramOutput output) {

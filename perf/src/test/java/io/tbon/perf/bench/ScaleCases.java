@@ -1,9 +1,9 @@
 package io.tbon.perf.bench;
 
+import io.tbon.Member;
 import io.tbon.Overlay;
 import io.tbon.OverlayBuilder;
 import io.tbon.Payload;
-import io.tbon.bootstrap.BrokerStatus;
 import io.tbon.bootstrap.InstanceClient;
 import io.tbon.job.JobSpec;
 import io.tbon.perf.sweep.Measure;
@@ -131,7 +131,7 @@ final class ScaleCases {
     }
 
     private static long pidOf(Shell.Started instance, int broker) {
-        List<BrokerStatus> brokers = InstanceClient.of(instance.uri()).status().brokers();
+        List<Member> brokers = InstanceClient.of(instance.uri()).status().brokers();
         return brokers.get(broker).pid();
     }
 }

@@ -3,6 +3,8 @@ package io.tbon.perf.sweep;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
+import io.tbon.Transport;
+import io.tbon.bootstrap.Layout;
 import io.tbon.testkit.Command;
 import io.tbon.testkit.Needs;
 import java.io.IOException;
@@ -109,7 +111,7 @@ class SweepFilesTest {
         for (Measure measure : Measure.values()) {
             seconds.put(measure, (seconds.size() + 1) / 1e3);
         }
-        return new Sample(new Point(8, fanout, 3), 1, new Sample.Layout(4, 1, "ipc"), 24, seconds, null);
+        return new Sample(new Point(8, fanout, 3), 1, new Layout(8, fanout, 4, 1, Transport.IPC), 24, seconds, null);
     }
 
     private static Sample failed(String reason) {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.tbon.BrokerState;
 import io.tbon.Counters;
 import io.tbon.Secret;
 import io.tbon.bootstrap.Hosts;
@@ -52,8 +53,7 @@ final class SealingCheck {
 
             assertThat(foreign).isPositive();
             assertThat(runJob(instance)).contains(VALUE);
-            assertThat(instance.status().brokers())
-                    .allMatch(broker -> broker.state().equals("running"));
+            assertThat(instance.status().brokers()).allMatch(broker -> broker.state() == BrokerState.RUNNING);
             Secret secret = instance.overlay().secret();
             String[] secretForms = {secret.toHex(), new String(secret.toArray(), ISO_8859_1)};
             assertThat(seenByRanks).contains("launch.Daemon", "PMI_RANK=1").doesNotContain(secretForms);

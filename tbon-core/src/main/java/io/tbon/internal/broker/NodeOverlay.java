@@ -82,11 +82,6 @@ public abstract class NodeOverlay implements Overlay {
     }
 
     @Override
-    public final int[] childProcesses() {
-        return node.settings.processTree().children(node.process);
-    }
-
-    @Override
     public final CompletableFuture<Void> ready() {
         return node.life.ready;
     }

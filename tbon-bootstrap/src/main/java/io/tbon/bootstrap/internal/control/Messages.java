@@ -1,10 +1,11 @@
 package io.tbon.bootstrap.internal.control;
 
+import io.tbon.BrokerState;
+import io.tbon.Member;
 import io.tbon.Payload;
 import io.tbon.PayloadReader;
 import io.tbon.PayloadWriter;
 import io.tbon.Transport;
-import io.tbon.bootstrap.BrokerStatus;
 import io.tbon.bootstrap.Layout;
 import io.tbon.bootstrap.Status;
 import io.tbon.job.JobSummary;
@@ -26,26 +27,27 @@ public final class Messages {
     /** Reads the answer to a request for the status. */
     public static Status readStatus(Payload body) {
         PayloadReader in = body.reader();
-        List<BrokerStatus> brokers = new ArrayList<>();
+        List<Member> brokers = new ArrayList<>();
         for (int left = in.getInt(); left > 0; left--) {
-            brokers.add(new BrokerStatus(in.getInt(), in.getInt(), in.getString(), in.getString(), in.getLong()));
+            brokers.add(new Member(
+                    in.getInt(), in.getInt(), BrokerState.valueOf(in.getString()), in.getString(), in.getLong()));
         }
         List<JobSummary> jobs = new ArrayList<>();
         for (int left = in.getInt(); left > 0; left--) {
-            jobs.add(JobSummary.read(in));
+            jobs.add(JobSummary.decode(in.getPayload()));
         }
         return new Status(brokers, jobs);
     }
 
     static Payload status(Status status) {
         PayloadWriter out = Payload.writer().putInt(status.brokers().size());
-        for (BrokerStatus broker : status.brokers()) {
+        for (Member broker : status.brokers()) {
             out.putInt(broker.broker()).putInt(broker.parent());
-            out.putString(broker.state()).putString(broker.host()).putLong(broker.pid());
+            out.putString(broker.state().name()).putString(broker.host()).putLong(broker.pid());
         }
         out.putInt(status.jobs().size());
         for (JobSummary job : status.jobs()) {
-            job.write(out);
+            out.putPayload(job.encode());
         }
         return out.build();
     }

@@ -60,7 +60,7 @@ public final class Installation {
                     List<JobSummary> jobs = new ArrayList<>();
                     PayloadReader in = reduction.value().reader();
                     while (in.hasRemaining()) {
-                        jobs.add(JobSummary.read(in));
+                        jobs.add(JobSummary.decode(in.getPayload()));
                     }
                     jobs.sort(Comparator.comparingLong(JobSummary::id));
                     return List.copyOf(jobs);

@@ -89,7 +89,7 @@ final class JobService implements Service {
         PayloadWriter out = Payload.writer();
         for (Coordinator job : launched.values()) {
             if (!job.result.isDone()) {
-                job.summary().write(out);
+                out.putPayload(job.summary().encode());
             }
         }
         return out.build();

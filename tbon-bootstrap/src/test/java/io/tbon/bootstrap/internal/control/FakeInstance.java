@@ -1,9 +1,10 @@
 package io.tbon.bootstrap.internal.control;
 
 import io.tbon.BrokerSet;
+import io.tbon.BrokerState;
+import io.tbon.Member;
 import io.tbon.Phase;
 import io.tbon.Transport;
-import io.tbon.bootstrap.BrokerStatus;
 import io.tbon.bootstrap.InstanceException;
 import io.tbon.bootstrap.Layout;
 import io.tbon.bootstrap.Status;
@@ -22,7 +23,7 @@ final class FakeInstance implements Controlled {
     @Override
     public Status status() {
         return new Status(
-                List.of(new BrokerStatus(0, -1, "running", "a", 10), new BrokerStatus(1, 0, "lost", "b", 11)),
+                List.of(new Member(0, -1, BrokerState.RUNNING, "a", 10), new Member(1, 0, BrokerState.LOST, "b", 11)),
                 List.of(new JobSummary(7, "cat", 1, BrokerSet.of(0), Duration.ofSeconds(3))));
     }
 
