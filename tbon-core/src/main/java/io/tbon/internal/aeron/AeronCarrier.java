@@ -135,7 +135,7 @@ public final class AeronCarrier implements Carrier, AutoCloseable {
             sockets.install(context);
         }
         driver = own(MediaDriver.launch(context));
-        Driver.dropErrorLog(context);
+        Driver.dropUnusedPages(context);
         client = own(Driver.connect(driver, this::onError));
         if (ipc) {
             subscriptions.add(client.addSubscription(CommonContext.IPC_CHANNEL, STREAM));

@@ -1,6 +1,7 @@
 package io.tbon.internal.aeron;
 
 import io.aeron.Aeron;
+import io.aeron.CncFileDescriptor;
 import io.aeron.driver.MediaDriver;
 import io.aeron.driver.ThreadingMode;
 import java.io.IOException;
@@ -9,8 +10,10 @@ import java.net.StandardSocketOptions;
 import java.nio.channels.DatagramChannel;
 import java.util.concurrent.TimeUnit;
 import org.agrona.ErrorHandler;
+import org.agrona.concurrent.AtomicBuffer;
 import org.agrona.concurrent.NoOpLock;
 import org.agrona.concurrent.YieldingIdleStrategy;
+import org.agrona.concurrent.status.CountersReader;
 
 /** The settings of an embedded media driver and its one client, both driven by the loop thread. */
 final class Driver {
@@ -32,6 +35,9 @@ final class Driver {
     private static final long NEVER_NS = TimeUnit.DAYS.toNanos(3650);
 
     private static final int WANTED_RECEIVE_BUFFER = 4 << 20;
+
+    /** More than a driver has when it is launched. */
+    private static final int FIRST_COUNTERS = 256;
 
     private Driver() {}
 
@@ -68,16 +74,24 @@ final class Driver {
     }
 
     /**
-     * The driver touches every page of its control file, which ends in 4 MiB for a log of errors that is still empty.
-     * Cutting that off and adding it again gives the pages back until they are needed.
+     * The driver touches every page of its control file, which ends in 9 MiB that are nearly all zeros: the counters'
+     * labels, their values, and a log of errors. Cutting that off and adding it again gives the pages back until they
+     * are needed. No other thread may use the driver yet.
      */
-    static void dropErrorLog(MediaDriver.Context launched) throws IOException {
+    static void dropUnusedPages(MediaDriver.Context launched) throws IOException {
         if (System.getProperty("os.name").equals("Linux")) {
+            AtomicBuffer values = launched.countersValuesBuffer();
+            byte[] usedValues = new byte[FIRST_COUNTERS * CountersReader.COUNTER_LENGTH];
+            values.getBytes(0, usedValues);
             try (RandomAccessFile control = new RandomAccessFile(launched.cncFile(), "rw")) {
                 long length = control.length();
-                control.setLength(length - launched.errorBufferLength());
+                long labelsAt = (long) CncFileDescriptor.META_DATA_LENGTH
+                        + launched.conductorBufferLength()
+                        + launched.toClientsBufferLength();
+                control.setLength(labelsAt + (long) FIRST_COUNTERS * CountersReader.METADATA_LENGTH);
                 control.setLength(length);
             }
+            values.putBytes(0, usedValues);
         }
     }
 
