@@ -33,6 +33,8 @@
     <project.build.outputTimestamp>2026-12-25T00:00:00Z</project.build.outputTimestamp>
     <maven.build.timestamp.format>yyyy-MM-dd'T'HH:mm:ss.SSSZ</maven.build.timestamp.format>
     <aeron.version>1.49.3</aeron.version>
+    <!-- Many tests wait on timers and other processes, so two classes run at a time. -->
+    <forkCount>2</forkCount>
     <test.jvm.options>--add-opens java.base/jdk.internal.misc=ALL-UNNAMED -XX:+UseSerialGC</test.jvm.options>
   </properties>
 
