@@ -35,7 +35,8 @@
     <aeron.version>1.49.3</aeron.version>
     <!-- Many tests wait on timers and other processes, so two classes run at a time. -->
     <forkCount>2</forkCount>
-    <test.jvm.options>--add-opens java.base/jdk.internal.misc=ALL-UNNAMED -XX:+UseSerialGC</test.jvm.options>
+    <!-- The JVMs that tests launch inherit these, and live too briefly to repay the optimizing compiler. -->
+    <test.jvm.options>--add-opens java.base/jdk.internal.misc=ALL-UNNAMED -XX:+UseSerialGC -XX:TieredStopAtLevel=1</test.jvm.options>
   </properties>
 
   <dependencyManagement>

@@ -52,7 +52,7 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <argLine>${test.jvm.options} -Xmx256m</argLine>
+          <argLine>${test.jvm.options} -XX:TieredStopAtLevel=4 -Xmx256m</argLine>
         </configuration>
       </plugin>
     </plugins>

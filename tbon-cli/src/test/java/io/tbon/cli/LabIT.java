@@ -97,6 +97,6 @@ class LabIT {
     }
 
     private Result tbon(String words) {
-        return Command.tbon(words.split(" ")).in(directory).run();
+        return Command.tbon(List.of(words.split(" "))).in(directory).run();
     }
 }
