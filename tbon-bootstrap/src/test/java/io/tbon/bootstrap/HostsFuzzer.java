@@ -8,11 +8,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.function.Supplier;
-import java.util.regex.Pattern;
 
 /** Any bytes, as a host list, a host file or Slurm's variables, give plain names or a refusal of one line. */
 public final class HostsFuzzer {
-    private static final Pattern PLAIN = Pattern.compile("[\\w.:][\\w.:-]{0,254}");
 
     private HostsFuzzer() {}
 
@@ -41,12 +39,21 @@ public final class HostsFuzzer {
         }
         int slots = 0;
         for (Host host : hosts.list()) {
-            if (!PLAIN.matcher(host.name()).matches()
-                    || (host.user() != null && !PLAIN.matcher(host.user()).matches())) {
+            if (!isPlain(host.name()) || (host.user() != null && !isPlain(host.user()))) {
                 throw new AssertionError("accepted " + host);
             }
             slots += host.slots();
         }
         assertThat(hosts.slotOrder()).hasSize(slots);
+    }
+
+    /** A list may name a million hosts, and the fuzzer's hooks would make a regular expression too slow for that. */
+    private static boolean isPlain(String name) {
+        for (char c : name.toCharArray()) {
+            if (c >= 128 || !(Character.isLetterOrDigit(c) || c == '_' || c == '.' || c == ':' || c == '-')) {
+                return false;
+            }
+        }
+        return !name.isEmpty() && name.length() <= 255 && name.charAt(0) != '-';
     }
 }
