@@ -3,19 +3,27 @@ package io.tbon.bootstrap;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tbon.bootstrap.internal.hosts.HostList;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 
 /** Any bytes, as a host list, a host file or Slurm's variables, give plain names or a refusal of one line. */
 public final class HostsFuzzer {
+    private static final Pattern PLAIN = Pattern.compile("[\\w.:][\\w.:-]{0,254}");
+
+    private static final int MAX_EXPANDED = 10_000;
 
     private HostsFuzzer() {}
 
     public static void fuzzerTestOneInput(byte[] input) throws IOException {
         String text = new String(input, UTF_8);
+        if (isValidAndLong(text)) {
+            return;
+        }
         check(() -> Hosts.parse(text));
         check(() -> Hosts.allocation(Map.of("SLURM_JOB_NODELIST", "n[1-9]", "SLURM_TASKS_PER_NODE", text))
                 .orElseThrow());
@@ -25,6 +33,15 @@ public final class HostsFuzzer {
             check(() -> Hosts.read(file));
         } finally {
             Files.delete(file);
+        }
+    }
+
+    /** Under the fuzzer's hooks a million hosts take many seconds, and reach no code that a thousand do not. */
+    private static boolean isValidAndLong(String list) {
+        try {
+            return HostList.parse(list).hostCount() > MAX_EXPANDED;
+        } catch (IllegalArgumentException refused) {
+            return false;
         }
     }
 
@@ -39,21 +56,12 @@ public final class HostsFuzzer {
         }
         int slots = 0;
         for (Host host : hosts.list()) {
-            if (!isPlain(host.name()) || (host.user() != null && !isPlain(host.user()))) {
+            if (!PLAIN.matcher(host.name()).matches()
+                    || (host.user() != null && !PLAIN.matcher(host.user()).matches())) {
                 throw new AssertionError("accepted " + host);
             }
             slots += host.slots();
         }
         assertThat(hosts.slotOrder()).hasSize(slots);
-    }
-
-    /** A list may name a million hosts, and the fuzzer's hooks would make a regular expression too slow for that. */
-    private static boolean isPlain(String name) {
-        for (char c : name.toCharArray()) {
-            if (c >= 128 || !(Character.isLetterOrDigit(c) || c == '_' || c == '.' || c == ':' || c == '-')) {
-                return false;
-            }
-        }
-        return !name.isEmpty() && name.length() <= 255 && name.charAt(0) != '-';
     }
 }

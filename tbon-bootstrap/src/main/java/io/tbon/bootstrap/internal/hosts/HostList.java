@@ -34,7 +34,8 @@ public final class HostList {
         }
     }
 
-    long hostCount() {
+    /** How many hosts it names, repeats included. */
+    public long hostCount() {
         return hostCount;
     }
 

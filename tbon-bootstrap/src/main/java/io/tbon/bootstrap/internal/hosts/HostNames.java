@@ -9,7 +9,7 @@ public final class HostNames {
 
     /** Accepts letters, digits, dots, hyphens and underscores, or an IPv6 address. */
     public static void checkHost(String name) {
-        check("host name", name, isIpv6(name) ? ".:" : "._-");
+        check("host name", name, name.indexOf(':') >= 0 && isIpv6(name) ? ".:" : "._-");
     }
 
     /** Accepts letters, digits, dots, hyphens and underscores. */
