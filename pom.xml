@@ -19,6 +19,7 @@
   <modules>
     <module>testkit</module>
     <module>tbon-core</module>
+    <module>tbon-native</module>
     <module>pmi-server</module>
     <module>tbon-job</module>
     <module>tbon-bootstrap</module>

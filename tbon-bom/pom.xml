@@ -25,6 +25,11 @@
       </dependency>
       <dependency>
         <groupId>io.tbon</groupId>
+        <artifactId>tbon-native</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.tbon</groupId>
         <artifactId>pmi-server</artifactId>
         <version>${project.version}</version>
       </dependency>

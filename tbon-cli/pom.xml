@@ -132,6 +132,10 @@
                   <patternset includes="com/sun/jna/linux-x86-64/*,com/sun/jna/linux-aarch64/*"/>
                   <cutdirsmapper dirs="3"/>
                 </unzip>
+                <unzip src="${io.tbon:tbon-native:jar}" dest="${lib}">
+                  <patternset includes="**/*.so"/>
+                  <flattenmapper/>
+                </unzip>
                 <touch file="${lib}/built" datetime="${build.started}" pattern="${maven.build.timestamp.format}"/>
               </target>
             </configuration>

@@ -1,6 +1,7 @@
 /** Starts ranks over a tree. */
 module io.tbon.job {
     requires transitive io.tbon.pmi;
+    requires io.tbon.jni;
     requires com.sun.jna;
 
     exports io.tbon.job;

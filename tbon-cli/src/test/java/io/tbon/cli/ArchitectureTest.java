@@ -31,12 +31,13 @@ class ArchitectureTest {
             .importPackages("io.tbon");
 
     private static final DescribedPredicate<JavaClass> CORE = resideInAnyPackage("io.tbon", "io.tbon.internal..");
+    private static final DescribedPredicate<JavaClass> JNI = resideInAnyPackage("io.tbon.jni..");
     private static final DescribedPredicate<JavaClass> PMI = resideInAnyPackage("io.tbon.pmi..");
     private static final DescribedPredicate<JavaClass> JOB = resideInAnyPackage("io.tbon.job..");
     private static final DescribedPredicate<JavaClass> BOOTSTRAP = resideInAnyPackage("io.tbon.bootstrap..");
     private static final DescribedPredicate<JavaClass> PERF = resideInAnyPackage("io.tbon.perf..");
     private static final DescribedPredicate<JavaClass> LIBRARIES =
-            CORE.or(PMI).or(JOB).or(BOOTSTRAP).or(PERF);
+            CORE.or(JNI).or(PMI).or(JOB).or(BOOTSTRAP).or(PERF);
 
     private static final String[] STATE_MACHINES = {
         "io.tbon.internal.[loop|wire|control|membership|messaging|collective|journal|lifecycle|node]..",
@@ -49,6 +50,8 @@ class ArchitectureTest {
                 .consideringOnlyDependenciesInLayers()
                 .layer("core")
                 .definedBy(CORE)
+                .layer("jni")
+                .definedBy(JNI)
                 .layer("pmi")
                 .definedBy(PMI)
                 .layer("job")
@@ -63,18 +66,20 @@ class ArchitectureTest {
                 .definedBy("io.tbon.cli..")
                 .whereLayer("core")
                 .mayNotAccessAnyLayer()
+                .whereLayer("jni")
+                .mayOnlyAccessLayers("core")
                 .whereLayer("pmi")
                 .mayOnlyAccessLayers("core")
                 .whereLayer("job")
-                .mayOnlyAccessLayers("pmi", "core")
+                .mayOnlyAccessLayers("pmi", "jni", "core")
                 .whereLayer("bootstrap")
-                .mayOnlyAccessLayers("job", "pmi", "core")
+                .mayOnlyAccessLayers("job", "pmi", "jni", "core")
                 .whereLayer("perf")
                 .mayOnlyAccessLayers("bootstrap", "job", "pmi", "core")
                 .whereLayer("examples")
                 .mayOnlyAccessLayers("bootstrap", "job", "pmi", "core")
                 .whereLayer("cli")
-                .mayOnlyAccessLayers("perf", "bootstrap", "job", "pmi", "core")
+                .mayOnlyAccessLayers("perf", "bootstrap", "job", "pmi", "jni", "core")
                 .ensureAllClassesAreContainedInArchitecture()
                 .check(SHIPPED);
     }

@@ -1,0 +1,73 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>io.tbon</groupId>
+    <artifactId>tbon-parent</artifactId>
+    <version>1.1.0</version>
+  </parent>
+
+  <artifactId>tbon-native</artifactId>
+  <description>A small JNI library that makes TBON faster on Linux. Everything works without it.</description>
+
+  <properties>
+    <module.name>io.tbon.jni</module.name>
+    <headers>${project.build.directory}/headers</headers>
+  </properties>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.tbon</groupId>
+      <artifactId>tbon-core</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.tbon</groupId>
+      <artifactId>testkit</artifactId>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <plugins>
+      <!-- Each C file includes the header of its class, so cc checks it against the native methods. -->
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <configuration>
+          <compilerArgs combine.children="append">
+            <arg>-h</arg>
+            <arg>${headers}</arg>
+          </compilerArgs>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-antrun-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>library</id>
+            <phase>compile</phase>
+            <goals>
+              <goal>run</goal>
+            </goals>
+            <configuration>
+              <target>
+                <apply executable="${project.basedir}/../config/compile-c" parallel="true" os="Linux" failonerror="true">
+                  <arg file="${project.build.outputDirectory}/io/tbon/jni/libtbon-${os.arch}.so"/>
+                  <arg line="-shared -fPIC -fvisibility=hidden"/>
+                  <arg value="-I${headers}"/>
+                  <arg value="-I${java.home}/include"/>
+                  <arg value="-I${java.home}/include/linux"/>
+                  <srcfile/>
+                  <arg value="-ldl"/>
+                  <sort>
+                    <fileset dir="${project.basedir}/src/main/c" includes="*.c"/>
+                  </sort>
+                </apply>
+              </target>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
+</project>

@@ -1,0 +1,6 @@
+/** A small JNI library that makes TBON faster on Linux. */
+module io.tbon.jni {
+    requires transitive io.tbon.core;
+
+    exports io.tbon.jni;
+}
