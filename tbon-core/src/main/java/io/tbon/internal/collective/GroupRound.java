@@ -12,10 +12,11 @@ final class GroupRound {
     /** Less than this is not worth frames of its own. */
     private static final int LEAST_PIECE_BYTES = 16 << 10;
 
-    private static final int LARGEST_PIECE_BYTES = 4 << 20;
+    /** So much spreads at once, from however few members it comes. */
+    private static final int LARGE_PIECE_BYTES = 4 << 20;
 
-    /** With a result in about this many pieces, each level of the tree adds the time of one. More would only cost frames. */
-    private static final int PIECES = 16;
+    /** With a result in about this many fragments, each level of the tree adds the time of one. More would only cost frames. */
+    private static final int FRAGMENTS = 16;
 
     final long number;
     final GroupOperation operation;
@@ -50,6 +51,7 @@ final class GroupRound {
 
     /** The pieces and then the rest, in an order that is the same at every broker. */
     Payload join(Payload rest) {
+        // The sort is stable, and the fragments of a piece came in order.
         pieces.sort((a, b) -> a.origin() != b.origin() ? a.origin() - b.origin() : a.number() - b.number());
         List<Payload> all = new ArrayList<>(pieces.size() + 1);
         for (Frame piece : pieces) {
@@ -59,21 +61,19 @@ final class GroupRound {
         return Payload.concat(all);
     }
 
-    /** The size of the pieces in which this broker's merged parts should spread, or 0 if they should go on whole. */
-    int pieceBytes(int mergedBytes, boolean atApex) {
+    /** The size of the fragments in which this broker's merged parts should spread as a piece, or 0 if they should not. */
+    int fragmentBytes(int mergedBytes, boolean atApex) {
         int members = operation.span().members().size();
         long expectedBytes;
         if (mergedBytes < LEAST_PIECE_BYTES || members == 1 || !(atApex || operation.joinsParts())) {
             return 0;
         } else if (atApex || operation.name().startsWith(GroupOperation.BROADCAST)) {
             expectedBytes = piecesBytes + mergedBytes;
-        } else if (countInParts * PIECES * 3 / 2 >= members || mergedBytes >= LARGEST_PIECE_BYTES) {
+        } else if (countInParts * FRAGMENTS * 3 / 2 >= members || mergedBytes >= LARGE_PIECE_BYTES) {
             expectedBytes = (long) mergedBytes * members / countInParts;
         } else {
             return 0;
         }
-        long mostBytes = Math.max(2 * LEAST_PIECE_BYTES, Math.min(expectedBytes / PIECES, LARGEST_PIECE_BYTES));
-        long slices = (mergedBytes + mostBytes / 2) / mostBytes;
-        return slices <= 1 ? mergedBytes : (int) ((mergedBytes + slices - 1) / slices);
+        return (int) Math.max(LEAST_PIECE_BYTES, Math.min(expectedBytes / FRAGMENTS, Integer.MAX_VALUE));
     }
 }

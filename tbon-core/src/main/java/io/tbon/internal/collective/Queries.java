@@ -85,7 +85,11 @@ public final class Queries implements EpochListener, Draining {
         QueryHead head = QueryHead.decode(query.head());
         Span span = spans.of(head.targets());
         boolean asked = span.members().contains(at);
-        int neighbours = query.from() == at ? spreadFromOrigin(query, span) : spread(query, span);
+        if (query.from() == at && query.body().length() > Fragments.BYTES && !members.hasOneProcess()) {
+            bodies.put(
+                    id, new Fragments(query.body())); // Its way to other brokers here may lead through another process.
+        }
+        int neighbours = spread(query, span);
         Outcome body = query.isFragment() && asked ? collect(query) : query.outcome();
         if (!query.isLast()) {
             return;
@@ -132,28 +136,16 @@ public final class Queries implements EpochListener, Draining {
         return branches.size() + bodies.size();
     }
 
-    private int spreadFromOrigin(Frame query, Span span) {
-        if (members.hasOneProcess() || !Fragments.isLarge(query) || !router.hasLinksAmong(span.members())) {
-            return spread(query, span);
-        }
-        bodies.put(query.id(), new Fragments(query.body()));
-        int count = 0;
-        for (Frame fragment : Fragments.of(query)) {
-            count = spread(fragment, span);
-        }
-        return count;
-    }
-
     private @Nullable Outcome collect(Frame fragment) {
         Fragments fragments = bodies.get(fragment.id());
         if (fragments == null && fragment.offset() == 0) {
-            fragments = new Fragments(fragment);
+            fragments = new Fragments(fragment.total());
             bodies.put(fragment.id(), fragments);
         }
         if (fragments == null) {
             return null;
         }
-        fragments.add(fragment);
+        fragments.add(fragment.offset(), fragment.body());
         return fragments.whole();
     }
 

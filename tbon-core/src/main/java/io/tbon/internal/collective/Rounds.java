@@ -7,12 +7,14 @@ import io.tbon.internal.loop.Draining;
 import io.tbon.internal.membership.EpochListener;
 import io.tbon.internal.membership.Members;
 import io.tbon.internal.membership.NewEpoch;
+import io.tbon.internal.messaging.Fragments;
 import io.tbon.internal.messaging.Router;
 import io.tbon.internal.wire.Frame;
 import io.tbon.internal.wire.Kind;
 import io.tbon.internal.wire.Outcome;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.agrona.collections.Int2ObjectHashMap;
@@ -42,6 +44,10 @@ public final class Rounds implements EpochListener, Draining {
     /** One group's rounds in this process, by broker, and the result that they share once one has joined its pieces. */
     private static final class UnderWay {
         final Int2ObjectHashMap<GroupRound> rounds = new Int2ObjectHashMap<>();
+
+        /** Several links may bring the same piece, and the rounds keep the first. */
+        final Map<List<Object>, Frame> pieces = new HashMap<>();
+
         Outcome joined = Outcome.NOTHING;
         long joinedNumber;
     }
@@ -87,7 +93,9 @@ public final class Rounds implements EpochListener, Draining {
         GroupOperation operation = round.operation;
         boolean atApex = at == operation.span().apex();
         if (atApex || operation.gives(at)) {
-            round.keep(piece);
+            Frame first =
+                    Objects.requireNonNull(underWay.get(piece.name())).pieces.putIfAbsent(piece.contentName(), piece);
+            round.keep(first != null && first.body().length() == piece.body().length() ? first : piece);
         }
         if (!atApex && members.topology().inSubtree(at, piece.from())) {
             router.toParent(at, piece);
@@ -171,19 +179,18 @@ public final class Rounds implements EpochListener, Draining {
     /** Returns what is left to go with the contribution or the result. */
     private Outcome spreadIfLarge(int at, String name, GroupRound round, Outcome merged) {
         Span span = round.operation.span();
-        int length = merged.body().length();
-        boolean noRelays = at == span.apex()
-                && members.topology().height() - members.topology().depth(at) <= 1;
-        int pieceBytes = merged.failed() || noRelays ? 0 : round.pieceBytes(length, at == span.apex());
-        if (pieceBytes == 0 || !router.hasLinksAmong(span.members())) {
+        int fragmentBytes =
+                merged.failed() ? 0 : round.fragmentBytes(merged.body().length(), at == span.apex());
+        if (fragmentBytes == 0 || !router.hasLinksAmong(span.members())) {
             return merged;
         }
-        for (int offset = 0; offset < length; offset += pieceBytes) {
-            onPiece(Frame.of(Kind.PIECE, round.number, ++resultsAndPieces, name)
-                    .between(at, Frame.ANY)
-                    .withHead(round.operation.head())
-                    .withBody(merged.body().slice(offset, Math.min(pieceBytes, length - offset)))
-                    .hop(members.epoch(), at, at));
+        Frame piece = Frame.of(Kind.PIECE, round.number, ++resultsAndPieces, name)
+                .between(at, Frame.ANY)
+                .withHead(round.operation.head())
+                .withBody(merged.body())
+                .hop(members.epoch(), at, at);
+        for (Frame fragment : Fragments.of(piece, Math.min(fragmentBytes, router.fragmentBytes(Kind.PIECE)))) {
+            onPiece(fragment);
         }
         return Outcome.NOTHING;
     }
@@ -210,6 +217,7 @@ public final class Rounds implements EpochListener, Draining {
         }
         if (group.joinedNumber != round.number) {
             group.joinedNumber = round.number;
+            group.pieces.clear();
             try {
                 group.joined = Outcome.of(round.join(rest.body()));
             } catch (LimitException e) {

@@ -39,7 +39,8 @@ record Tally(Payload value, BrokerSet answered, BrokerSet unserved, Map<Outcome,
         while (in.hasRemaining()) {
             failed.put(Outcome.read(in), BrokerSet.decode(in.getPayload()));
         }
-        return new Tally(partial.body(), answered, unserved, failed);
+        Tally tally = new Tally(partial.body(), answered, unserved, failed);
+        return partial.outcome().failed() ? tally.withoutAnswers(partial.outcome()) : tally; // They did not fit here.
     }
 
     /** A part that the reducer rejects fails its own brokers, and leaves the others' answers standing. */
@@ -93,11 +94,14 @@ record Tally(Payload value, BrokerSet answered, BrokerSet unserved, Map<Outcome,
         }
         Outcome reduced = reducers.merge(reducer, values);
         BrokerSet answered = BuiltInReducer.union(answering);
-        if (reduced.failed()) {
-            fold(failed, reduced, answered);
-            return new Tally(Payload.EMPTY, BrokerSet.EMPTY, unserved, failed);
-        }
-        return new Tally(reduced.body(), answered, unserved, failed);
+        Tally merged = new Tally(reduced.body(), answered, unserved, failed);
+        return reduced.failed() ? merged.withoutAnswers(reduced) : merged;
+    }
+
+    private Tally withoutAnswers(Outcome why) {
+        Map<Outcome, BrokerSet> all = new LinkedHashMap<>(failed);
+        fold(all, why, answered);
+        return new Tally(Payload.EMPTY, BrokerSet.EMPTY, unserved, all);
     }
 
     private static void fold(Map<Outcome, BrokerSet> failed, Outcome why, BrokerSet brokers) {

@@ -1,23 +1,22 @@
 package io.tbon.internal.journal;
 
 import io.tbon.Event;
-import io.tbon.Heap;
 import io.tbon.Payload;
 import io.tbon.Request;
 import io.tbon.internal.control.JournalRecord.EventPart;
 import io.tbon.internal.loop.Draining;
 import io.tbon.internal.membership.Members;
+import io.tbon.internal.messaging.Fragments;
 import io.tbon.internal.messaging.Publisher;
+import io.tbon.internal.wire.Outcome;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Puts events in the journal at the root, a large one in parts that stream down the tree, and tells subscribers of them. */
+/** Puts events in the journal at the root, a large one as a record for each fragment, and tells subscribers of them. */
 public final class Events implements Publisher, Draining {
-    private static final int PART_BYTES = 64 << 10;
-
     private final Members members;
     private final Journal journal;
     private final RetainedEvents retained;
@@ -34,8 +33,7 @@ public final class Events implements Publisher, Draining {
     private long lastEvent;
 
     // Elsewhere.
-    private byte[] arriving = new byte[0];
-    private int arrivedBytes;
+    private @Nullable Fragments arriving;
     private long arrivingTerm;
 
     public Events(Members members, Journal journal, RetainedEvents retained) {
@@ -118,7 +116,7 @@ public final class Events implements Publisher, Draining {
     private void publishNextPart(Request request) {
         int total = request.payload().length();
         int offset = publishedBytes;
-        int length = members.hasOneProcess() ? total : Math.min(PART_BYTES, total - offset);
+        int length = members.hasOneProcess() ? total : Math.min(Fragments.BYTES, total - offset);
         boolean last = offset + length == total;
         publishing = request;
         journal.append(new EventPart(
@@ -138,25 +136,24 @@ public final class Events implements Publisher, Draining {
 
     /** A process that joined after the first part misses the event. */
     private @Nullable Payload collect(EventPart part) {
-        int end = part.offset() + part.bytes().length();
         if (publishing != null) {
-            return end == part.total() ? publishing.payload() : null;
+            return part.offset() + part.bytes().length() == part.total() ? publishing.payload() : null;
         }
         if (part.offset() == 0) {
-            arriving = Heap.newArray(part.total());
+            arriving = new Fragments(part.total());
             arrivingTerm = members.view().term();
-        } else if (part.offset() != arrivedBytes
-                || arrivingTerm != members.view().term()) {
+        }
+        Outcome whole =
+                arriving != null && arrivingTerm == members.view().term() && arriving.add(part.offset(), part.bytes())
+                        ? arriving.whole()
+                        : null;
+        if (whole == null) {
             return null;
         }
-        part.bytes().copyTo(0, arriving, part.offset(), part.bytes().length());
-        arrivedBytes = end;
-        if (end < part.total()) {
-            return null;
+        arriving = null;
+        if (whole.failed()) {
+            throw whole.exception(); // A subscriber must not miss an event unawares.
         }
-        Payload whole = Payload.wrap(arriving);
-        arriving = new byte[0];
-        arrivedBytes = 0;
-        return whole;
+        return whole.body();
     }
 }

@@ -9,21 +9,25 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A large body in fragments, so that each relay passes one on while the next arrives. This one collects them. */
+/**
+ * A large body crosses links in fragments, so that a relay passes one on while the next arrives, and other frames go in
+ * between. An object of this class joins those of one body.
+ */
 public final class Fragments {
-    private static final int LARGEST_WHOLE_BYTES = 64 << 10;
+    /** The longest body that crosses a link whole. */
+    public static final int BYTES = 64 << 10;
 
-    /** The wire copies a frame of this size from link to link without decoding it. */
-    private static final int FRAGMENT_BYTES = 16 << 10;
+    private static final int NOWHERE = -1;
 
     private final int length;
     private byte @Nullable [] bytes;
     private Outcome whole;
     private int filled;
+    private int inPlaceAt = NOWHERE;
 
-    /** Makes room for the body of which this is a fragment. One that fits no heap fails its call, and not this process. */
-    public Fragments(Frame first) {
-        length = first.total();
+    /** Makes room for a body. One that fits no heap fails its call, and not this process. */
+    public Fragments(int length) {
+        this.length = length;
         try {
             byte[] room = Heap.newArray(length);
             bytes = room;
@@ -40,27 +44,37 @@ public final class Fragments {
         filled = length;
     }
 
-    public static boolean isLarge(Frame frame) {
-        return frame.body().length() > LARGEST_WHOLE_BYTES;
-    }
-
-    public static List<Frame> of(Frame frame) {
+    /** Cuts a frame into as few as have at most so many bytes each. They share its bytes. */
+    public static List<Frame> of(Frame frame, int mostBytes) {
         int length = frame.body().length();
-        List<Frame> fragments = new ArrayList<>(length / FRAGMENT_BYTES + 1);
-        for (int offset = 0; offset < length; offset += FRAGMENT_BYTES) {
-            fragments.add(frame.fragment(offset, Math.min(FRAGMENT_BYTES, length - offset)));
+        int count = (length - 1) / mostBytes + 1;
+        if (count == 1) {
+            return List.of(frame);
+        }
+        int eachBytes = (length - 1) / count + 1;
+        List<Frame> fragments = new ArrayList<>(count);
+        for (int offset = 0; offset < length; offset += eachBytes) {
+            fragments.add(frame.fragment(offset, Math.min(eachBytes, length - offset)));
         }
         return fragments;
     }
 
-    /** Takes the fragment if it is the next. Several brokers of a process may each bring the same. */
-    public void add(Frame fragment) {
-        if (fragment.offset() == filled) {
-            if (bytes != null) {
-                fragment.body().copyTo(0, bytes, filled, fragment.body().length());
-            }
-            filled += fragment.body().length();
+    /** The body's array, for a caller that writes the fragment with this offset there before it adds it. */
+    byte @Nullable [] arrayFor(int offset) {
+        inPlaceAt = offset;
+        return bytes;
+    }
+
+    /** Takes a fragment if it is the next, and says so. Several brokers of a process may each bring the same. */
+    public boolean add(int offset, Payload fragment) {
+        if (offset != filled) {
+            return false;
         }
+        if (bytes != null && offset != inPlaceAt) {
+            fragment.copyTo(0, bytes, offset, fragment.length());
+        }
+        filled += fragment.length();
+        return true;
     }
 
     /** Once the last fragment has come: the body, or why it was dropped. */

@@ -83,7 +83,7 @@ public final class Handlers implements EpochListener, Draining {
                     asked.kind() == Kind.STREAM ? new ReplyWriter(router, asked) : null);
             invocations.put(key, invocation);
             try {
-                service.handle(invocation);
+                service.handle(new IncomingRequest(invocation, asked.name(), asked.body()));
             } catch (Throwable thrown) {
                 invocation.finishSoon(Outcome.thrown(thrown));
                 if (asked.kind() != Kind.PUBLISH && asked.kind() != Kind.RETAIN) {
@@ -113,7 +113,7 @@ public final class Handlers implements EpochListener, Draining {
      */
     @Override
     public void onEpoch(NewEpoch epoch) {
-        cancelIf(invocation -> epoch.gone().contains(invocation.sender()));
+        cancelIf(invocation -> epoch.gone().contains(invocation.sender));
         int number = members.epoch();
         timers.after(4 * lostAfterNs, () -> {
             if (members.epoch() == number) {

@@ -2,7 +2,6 @@ package io.tbon.internal.messaging;
 
 import io.tbon.Broker;
 import io.tbon.Payload;
-import io.tbon.Request;
 import io.tbon.internal.loop.Loop;
 import io.tbon.internal.loop.LoopFuture;
 import io.tbon.internal.membership.Members;
@@ -10,7 +9,6 @@ import io.tbon.internal.wire.Frame;
 import io.tbon.internal.wire.Outcome;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -20,14 +18,16 @@ import org.jspecify.annotations.Nullable;
  * One run of a handler. Its outcome goes back only in an epoch in which it was asked, so that once the caller has it, no
  * repeat of the request is still on its way.
  */
-final class Invocation implements Request {
+final class Invocation {
+    final Broker broker;
+    final int sender;
+
     private final Handlers handlers;
     private final Members members;
     private final Loop loop;
-    private final Broker broker;
-    private final Frame asked;
+    private final long id;
     private final @Nullable ReplyWriter stream;
-    private final List<Runnable> cancelActions = new ArrayList<>();
+    private List<Runnable> cancelActions = List.of();
     private Consumer<Outcome> answerTo;
     private int epoch;
     private @Nullable Outcome outcome;
@@ -46,56 +46,20 @@ final class Invocation implements Request {
         this.loop = loop;
         this.broker = broker;
         this.stream = stream;
-        this.asked = asked;
         this.answerTo = answerTo;
+        sender = asked.origin();
+        id = asked.id();
         epoch = asked.epoch();
     }
 
-    @Override
-    public Broker broker() {
-        return broker;
-    }
-
-    @Override
-    public int sender() {
-        return asked.origin();
-    }
-
-    @Override
-    public String topic() {
-        return asked.name();
-    }
-
-    @Override
-    public String method() {
-        int dot = topic().indexOf('.');
-        return dot < 0 ? "" : topic().substring(dot + 1);
-    }
-
-    @Override
-    public Payload payload() {
-        return asked.body();
-    }
-
-    @Override
-    public void reply(Payload answer) {
-        finishSoon(Outcome.of(Objects.requireNonNull(answer, "answer")));
-    }
-
-    @Override
-    public void fail(String message) {
-        finishSoon(Outcome.Failure.REQUEST_FAILED.because(message));
-    }
-
-    @Override
-    public CompletableFuture<Void> emit(Payload reply) {
+    CompletableFuture<Void> emit(String topic, Payload reply) {
         if (stream == null) {
-            throw new IllegalStateException("'" + topic() + "' answers with a stream, so ask for one");
+            throw new IllegalStateException("'" + topic + "' answers with a stream, so ask for one");
         }
         CompletableFuture<Void> room = new LoopFuture<>(loop);
         loop.execute(() -> {
             if (stream.isPastLimit()) {
-                finish(Outcome.Failure.LIMIT.because("'" + topic() + "' ran more than " + ReplyWriter.LIMIT_BYTES
+                finish(Outcome.Failure.LIMIT.because("'" + topic + "' ran more than " + ReplyWriter.LIMIT_BYTES
                         + " bytes ahead of its reader; wait for each emit"));
             }
             if (cancelled || outcome != null) {
@@ -107,12 +71,12 @@ final class Invocation implements Request {
         return room;
     }
 
-    @Override
-    public void onCancel(Runnable action) {
+    void onCancel(Runnable action) {
         loop.execute(() -> {
             if (cancelled) {
                 handlers.userCode.run(broker.id(), action);
             } else if (outcome == null) {
+                cancelActions = cancelActions.isEmpty() ? new ArrayList<>(1) : cancelActions;
                 cancelActions.add(action);
             }
         });
@@ -168,8 +132,9 @@ final class Invocation implements Request {
             return;
         }
         outcome = result;
+        cancelActions = List.of();
         if (members.hasOneProcess()) { // Nothing is ever sent again, so the outcome need not wait for a release.
-            handlers.release(asked.to(), asked.id());
+            handlers.release(broker.id(), id);
         }
         if (isCurrent()) {
             answerTo.accept(result);

@@ -10,6 +10,6 @@ public interface Publisher {
 
     /** Fails a request that the publisher was given with {@link LimitException}. */
     static void refuse(Request request, String limit) {
-        ((Invocation) request).finishSoon(Outcome.Failure.LIMIT.because(limit));
+        ((IncomingRequest) request).invocation.finishSoon(Outcome.Failure.LIMIT.because(limit));
     }
 }

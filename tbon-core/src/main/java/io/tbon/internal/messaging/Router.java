@@ -1,6 +1,7 @@
 package io.tbon.internal.messaging;
 
 import io.tbon.BrokerSet;
+import io.tbon.Placement;
 import io.tbon.Topology;
 import io.tbon.internal.loop.Draining;
 import io.tbon.internal.loop.Loop;
@@ -27,6 +28,8 @@ import org.jspecify.annotations.Nullable;
  * whoever still wants it sends it again. One from an epoch that this process has not reached waits until it has.
  */
 public final class Router implements Relay, EpochListener, Draining {
+    private static final int LARGEST_SHARED_FRAGMENT_BYTES = 4 << 20;
+
     private final Members members;
     private final ProcessState state;
     private final Loop loop;
@@ -68,15 +71,7 @@ public final class Router implements Relay, EpochListener, Draining {
         int origin = frame.origin();
         if (frame.target() == origin || (frame.target() == Frame.ANY && origin == 0)) {
             toSelf(origin, frame);
-        } else if (members.absent().contains(frame.target())) {
-            return;
-        } else if (Fragments.isLarge(frame)
-                && !members.hasOneProcess()
-                && !members.local().contains(frame.target())) {
-            for (Frame fragment : Fragments.of(frame)) {
-                passOn(origin, fragment);
-            }
-        } else {
+        } else if (!members.absent().contains(frame.target())) {
             passOn(origin, frame);
         }
     }
@@ -114,6 +109,15 @@ public final class Router implements Relay, EpochListener, Draining {
         return pacer != null
                 || !(members.local().contains(brokers.first())
                         && members.local().contains(brokers.last()));
+    }
+
+    /**
+     * The longest body of this kind that crosses a link whole. Each broker of a process handles each fragment of a body
+     * that they share, so the more brokers there are, the fewer fragments.
+     */
+    public int fragmentBytes(Kind kind) {
+        long bytes = (long) Fragments.BYTES * (kind.sharesBody() ? brokersInAProcess() : 1);
+        return (int) Math.min(bytes, LARGEST_SHARED_FRAGMENT_BYTES);
     }
 
     /** Takes a frame that has crossed an edge. */
@@ -156,6 +160,25 @@ public final class Router implements Relay, EpochListener, Draining {
     }
 
     @Override
+    public byte @Nullable [] arrayFor(Frame fragment) {
+        boolean joinsHere = state.isMember()
+                && fragment.epoch() == members.epoch()
+                && !fragment.kind().spreadsInFragments()
+                && hasArrived(fragment);
+        return joinsHere ? fragmentsOf(keyOf(fragment), fragment).arrayFor(fragment.offset()) : null;
+    }
+
+    @Override
+    public boolean edgesShareLinks() {
+        return brokersInAProcess() > 1;
+    }
+
+    @Override
+    public boolean holdsFrames() {
+        return credit.waitingBytes() > 0;
+    }
+
+    @Override
     public void onEpoch(NewEpoch epoch) {
         arriving.clear();
         holding = true;
@@ -184,9 +207,22 @@ public final class Router implements Relay, EpochListener, Draining {
             return;
         }
         OutboundEdge edge = hop.epoch() == members.epoch() ? credit.outbound(hop.from(), hop.to()) : null;
-        if (edge != null) {
-            edge.send(hop);
+        if (edge == null) {
+            return;
         }
+        if (hop.body().length() <= Fragments.BYTES || hop.isFragment()) {
+            edge.send(hop);
+            return;
+        }
+        for (Frame fragment : Fragments.of(hop, fragmentBytes(hop.kind()))) {
+            edge.send(fragment);
+        }
+    }
+
+    /** On average, rounded up. */
+    private int brokersInAProcess() {
+        Placement placement = members.view().placement();
+        return (placement.size() - 1) / placement.processes() + 1;
     }
 
     private void admit(Frame frame) {
@@ -201,25 +237,20 @@ public final class Router implements Relay, EpochListener, Draining {
     }
 
     private void handle(Frame frame) {
-        boolean routed = frame.kind().scope() == Kind.Scope.ROUTED;
-        if (routed && !hasArrived(frame)) {
+        if (!hasArrived(frame)) {
             passOn(frame.to(), frame);
             return;
         }
-        Frame whole = routed && frame.isFragment() ? collect(frame) : frame;
+        Frame whole = frame.isFragment() && !frame.kind().spreadsInFragments() ? collect(frame) : frame;
         if (whole != null) {
             Objects.requireNonNull(destination).accept(whole);
         }
     }
 
     private @Nullable Frame collect(Frame fragment) {
-        List<Object> key = List.of(fragment.origin(), fragment.to(), fragment.kind(), fragment.id(), fragment.name());
-        Fragments fragments = arriving.get(key);
-        if (fragments == null) {
-            fragments = new Fragments(fragment);
-            arriving.put(key, fragments);
-        }
-        fragments.add(fragment);
+        List<Object> key = keyOf(fragment);
+        Fragments fragments = fragmentsOf(key, fragment);
+        fragments.add(fragment.offset(), fragment.body());
         Outcome body = fragments.whole();
         if (body == null) {
             return null;
@@ -228,8 +259,25 @@ public final class Router implements Relay, EpochListener, Draining {
         return body.failed() ? fragment.with(body) : fragment.withBody(body.body());
     }
 
+    private static List<Object> keyOf(Frame fragment) {
+        return List.of(
+                fragment.origin(), fragment.from(), fragment.to(), fragment.kind(), fragment.id(), fragment.name());
+    }
+
+    private Fragments fragmentsOf(List<Object> key, Frame fragment) {
+        Fragments fragments = arriving.get(key);
+        if (fragments == null) {
+            fragments = new Fragments(fragment.total());
+            arriving.put(key, fragments);
+        }
+        return fragments;
+    }
+
     private boolean hasArrived(Frame frame) {
         int at = frame.to();
+        if (frame.kind().scope() != Kind.Scope.ROUTED) {
+            return true;
+        }
         if (frame.target() != Frame.ANY) {
             return frame.target() == at;
         }

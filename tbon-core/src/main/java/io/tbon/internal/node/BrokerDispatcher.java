@@ -38,7 +38,8 @@ record BrokerDispatcher(
             case RECALLED -> groups.onRecalled(frame);
             case JOIN -> startup.onJoin(frame);
             case STOPPED -> shutdown.onStopped(frame);
-            case RECORD, WELCOME, CONTROL -> throw new IllegalArgumentException(frame.kind() + " is not for a broker");
+            case RECORD, WELCOME, CONTROL, FORGET ->
+                throw new IllegalArgumentException(frame.kind() + " is not for a broker");
         }
     }
 }

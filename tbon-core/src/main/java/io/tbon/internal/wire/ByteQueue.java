@@ -47,10 +47,16 @@ final class ByteQueue {
         return end - length;
     }
 
-    int add(DirectBuffer source, int offset, int length) {
+    void add(DirectBuffer source, int offset, int length) {
         int at = claim(length);
         source.getBytes(offset, bytes, at, length);
-        return at;
+    }
+
+    void add(Payload source) {
+        if (!source.isEmpty()) {
+            int at = claim(source.length());
+            source.copyTo(0, bytes, at, source.length());
+        }
     }
 
     Payload copy(int offset, int length) {
@@ -59,8 +65,11 @@ final class ByteQueue {
 
     void remove(int length) {
         start += length;
-        if (start == end) {
-            moveTo(bytes.length > KEPT_CAPACITY ? new byte[FIRST_CAPACITY] : bytes);
+        if (start == end && bytes.length > KEPT_CAPACITY) {
+            moveTo(new byte[FIRST_CAPACITY]);
+        } else if (start == end) {
+            start = 0;
+            end = 0;
         }
     }
 

@@ -1,6 +1,7 @@
 package io.tbon.internal.wire;
 
 import io.tbon.Payload;
+import java.util.List;
 
 /**
  * One message on one hop. {@link Kind} says what the fields mean for each kind. The head is small and always travels
@@ -29,6 +30,8 @@ public record Frame(
 
     /** The target of a request for the nearest ancestor that has the service, or of a result for every member. */
     public static final int ANY = -1;
+
+    static final long CONTROL_FLOW = Long.MAX_VALUE;
 
     public static Frame of(Kind kind, long id) {
         return of(kind, id, 0, "");
@@ -86,6 +89,11 @@ public record Frame(
         return new Outcome(status, body);
     }
 
+    /** For a kind that {@link Kind#sharesBody}: a key that is the same on every edge that the body crosses. */
+    public List<Object> contentName() {
+        return List.of(kind, epoch, origin, id, number, offset);
+    }
+
     /** Frames of one flow keep their order. Any other frame may overtake one that has to wait. */
     public long flow() {
         return switch (kind) {
@@ -97,7 +105,7 @@ public record Frame(
             case CONTRIBUTION, PIECE, RESULT, RECALL, RECALLED -> name.hashCode();
             case REPLY, ITEM, TAKEN, PARTIAL -> ~id;
             case RECORD, WELCOME -> Long.MIN_VALUE;
-            case JOIN, STOPPED, CONTROL -> Long.MAX_VALUE;
+            case JOIN, STOPPED, CONTROL, FORGET -> CONTROL_FLOW;
         };
     }
 

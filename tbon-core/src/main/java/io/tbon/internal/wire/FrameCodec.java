@@ -6,48 +6,45 @@ import io.tbon.Payload;
 import org.agrona.concurrent.UnsafeBuffer;
 
 /**
- * The layout of a link's bytes: entries that start with their length and a code. An entry is a frame, or a step in the
- * transfer of a large body, which a later frame names by its handle. Malformed bytes throw {@link BrokenStreamException}.
+ * The layout of a frame on a link: a header, the name, the head and the body. This writes and reads all but the body's
+ * bytes, which go between their payload and the carrier directly. Malformed bytes throw {@link BrokenStreamException}.
  */
 final class FrameCodec {
     static final int LENGTH = 0;
-    static final int CODE = 4;
-    static final int HANDLE = 8;
+    static final int EPOCH = 8;
+    static final int FROM = 12;
+    static final int TO = 16;
+    static final int TARGET = 24;
+    static final int TOTAL = 48;
+    static final int HEADER_BYTES = 52;
 
-    /** Where a step has its one number, and then its bytes. */
-    static final int STEP_NUMBER = 12;
-
-    static final int STEP_BYTES = 16;
-
-    /** The number is the body's length, and the bytes name its content if other links may bring the same. */
-    static final byte BEGIN = -1;
-
-    /** The number is where in the body the bytes go. */
-    static final byte CHUNK = -2;
-
-    /** No more frames will name this handle. */
-    static final byte FORGET = -3;
-
-    /** The handle of a body that follows the head. */
-    static final int INLINE = 0;
-
-    static final int EPOCH = 12;
-    static final int FROM = 16;
-    static final int TO = 20;
-    static final int TARGET = 28;
-    static final int TOTAL = 52;
-    static final int MAX_ENTRY_LENGTH = 32 << 20;
+    /** The kind, in the six low bits, and above it the {@link Body}. */
+    private static final int CODE = 4;
 
     private static final int STATUS = 5;
     private static final int NAME_LENGTH = 6;
-    private static final int ORIGIN = 24;
-    private static final int ID = 32;
-    private static final int NUMBER = 40;
-    private static final int HEAD_LENGTH = 44;
-    private static final int OFFSET = 48;
-    private static final int NAME = 56;
+    private static final int ORIGIN = 20;
+    private static final int ID = 28;
+    private static final int NUMBER = 36;
+    private static final int HEAD_LENGTH = 40;
+    private static final int OFFSET = 44;
+    private static final int KIND_BITS = 6;
+    private static final int KIND_MASK = (1 << KIND_BITS) - 1;
     private static final int SAME_HEAD = -1;
+    private static final int MAX_HEAD_BYTES = 32 << 20;
     private static final Kind[] KINDS = Kind.values();
+    private static final Body[] BODIES = Body.values();
+
+    /** Where a frame's body is. The order is part of the wire format. */
+    enum Body {
+        FOLLOWS,
+        /** It follows, and the receiver keeps it until {@link Kind#FORGET}. */
+        TO_KEEP,
+        /** It came with an earlier frame of the same {@link Frame#contentName}. */
+        KEPT,
+        /** It stays in this process, in the queue of lent frames. */
+        LENT
+    }
 
     /** Runs of frames have one name, so the last is kept in both its forms. */
     private String lastName = "";
@@ -57,24 +54,21 @@ final class FrameCodec {
     /** A head can hold a long set of brokers, and is the same on every edge, so a link carries it once for a run. */
     private Payload lastHead = Payload.EMPTY;
 
+    /** The caller adds the body, if that is to follow. */
     @SuppressWarnings("EnumOrdinal")
-    void write(Frame frame, int handle, ByteQueue out) {
-        if (!frame.name().equals(lastName)) {
-            lastName = frame.name();
-            lastNameBytes = Payload.of(lastName);
-        }
-        Payload body = handle == INLINE ? frame.body() : Payload.EMPTY;
+    void write(Frame frame, Body body, ByteQueue out) {
+        Payload name = frame.name().isEmpty() ? Payload.EMPTY : encode(frame.name());
         boolean sameHead = !frame.head().isEmpty() && frame.head().equals(lastHead);
         Payload head = sameHead ? Payload.EMPTY : frame.head();
         lastHead = frame.head().isEmpty() ? lastHead : frame.head();
-        int length = NAME + lastNameBytes.length() + head.length() + body.length();
-        int at = out.claim(length);
+        int bodyLength =
+                body == Body.FOLLOWS || body == Body.TO_KEEP ? frame.body().length() : 0;
+        int at = out.claim(HEADER_BYTES);
         UnsafeBuffer buffer = out.buffer();
-        putInt(buffer, at + LENGTH, length);
-        buffer.putByte(at + CODE, (byte) frame.kind().ordinal());
+        putInt(buffer, at + LENGTH, HEADER_BYTES + name.length() + head.length() + bodyLength);
+        buffer.putByte(at + CODE, (byte) (frame.kind().ordinal() | body.ordinal() << KIND_BITS));
         buffer.putByte(at + STATUS, frame.status());
-        buffer.putShort(at + NAME_LENGTH, (short) lastNameBytes.length(), LITTLE_ENDIAN);
-        putInt(buffer, at + HANDLE, handle);
+        buffer.putShort(at + NAME_LENGTH, (short) name.length(), LITTLE_ENDIAN);
         putInt(buffer, at + EPOCH, frame.epoch());
         putInt(buffer, at + FROM, frame.from());
         putInt(buffer, at + TO, frame.to());
@@ -85,24 +79,23 @@ final class FrameCodec {
         putInt(buffer, at + OFFSET, frame.offset());
         putInt(buffer, at + TOTAL, frame.total());
         putInt(buffer, at + HEAD_LENGTH, sameHead ? SAME_HEAD : head.length());
-        put(body, out, put(head, out, put(lastNameBytes, out, at + NAME)));
+        out.add(name);
+        out.add(head);
     }
 
-    /** Reads the whole frame at the start of the queue, with an empty body if it has a handle instead. */
-    Frame read(ByteQueue in) {
+    /** Reads the frame at the start of the queue, whose {@link #bodyAt} was checked, and gives it this body. */
+    Frame read(ByteQueue in, Payload body) {
         int at = in.start();
         UnsafeBuffer buffer = in.buffer();
         int nameLength = buffer.getShort(at + NAME_LENGTH, LITTLE_ENDIAN);
-        boolean sameHead = getInt(in, HEAD_LENGTH) == SAME_HEAD;
-        int headLength = sameHead ? 0 : getInt(in, HEAD_LENGTH);
-        int bodyLength = getInt(in, LENGTH) - NAME - nameLength - headLength;
-        require(nameLength >= 0 && headLength >= 0 && headLength <= MAX_ENTRY_LENGTH && bodyLength >= 0, "lengths");
-        if (!Payload.wrap(in.array(), at + NAME, nameLength).equals(lastNameBytes)) {
-            lastNameBytes = in.copy(at + NAME, nameLength);
+        int headLength = getInt(in, HEAD_LENGTH);
+        if (nameLength > 0
+                && !Payload.wrap(in.array(), at + HEADER_BYTES, nameLength).equals(lastNameBytes)) {
+            lastNameBytes = in.copy(at + HEADER_BYTES, nameLength);
             lastName = lastNameBytes.text();
         }
         if (headLength > 0) {
-            lastHead = in.copy(at + NAME + nameLength, headLength);
+            lastHead = in.copy(at + HEADER_BYTES + nameLength, headLength);
         }
         return new Frame(
                 kind(in),
@@ -114,39 +107,49 @@ final class FrameCodec {
                 getInt(in, TARGET),
                 buffer.getLong(at + ID, LITTLE_ENDIAN),
                 getInt(in, NUMBER),
-                lastName,
-                sameHead || headLength > 0 ? lastHead : Payload.EMPTY,
-                in.copy(at + NAME + nameLength + headLength, bodyLength),
+                nameLength == 0 ? "" : lastName,
+                headLength == 0 ? Payload.EMPTY : lastHead,
+                body,
                 getInt(in, OFFSET),
                 getInt(in, TOTAL),
                 Lease.NONE);
     }
 
-    /** Of a frame that has no head, and its body after it. */
-    static int bodyLength(ByteQueue in) {
-        return getInt(in, LENGTH) - NAME - in.buffer().getShort(in.start() + NAME_LENGTH, LITTLE_ENDIAN);
+    /** Checks the header at the start of the queue, and returns how far into the frame its body begins. */
+    static int bodyAt(ByteQueue in, int longestBodyBytes) {
+        int nameLength = in.buffer().getShort(in.start() + NAME_LENGTH, LITTLE_ENDIAN);
+        int headLength = getInt(in, HEAD_LENGTH);
+        require((code(in) & KIND_MASK) < KINDS.length, "kind");
+        require(nameLength >= 0 && headLength >= SAME_HEAD && headLength <= MAX_HEAD_BYTES, "length of name or head");
+        int bodyAt = HEADER_BYTES + nameLength + Math.max(0, headLength);
+        long bodyLength = (long) getInt(in, LENGTH) - bodyAt;
+        require(bodyLength >= 0 && bodyLength <= longestBodyBytes, "length");
+        int offset = getInt(in, OFFSET);
+        int total = getInt(in, TOTAL);
+        require(total == 0 ? offset == 0 : offset >= 0 && offset + bodyLength <= total, "fragment");
+        require(total <= longestBodyBytes, "length of the whole body");
+        return bodyAt;
+    }
+
+    /** Whether the frame is on its way to another broker, and has all of itself in its own bytes. */
+    static boolean isPassingThrough(ByteQueue in) {
+        int target = getInt(in, TARGET);
+        return kind(in).scope() == Kind.Scope.ROUTED
+                && body(in) == Body.FOLLOWS
+                && target != getInt(in, TO)
+                && target != Frame.ANY
+                && getInt(in, HEAD_LENGTH) == 0;
     }
 
     static Kind kind(ByteQueue in) {
-        byte code = code(in);
-        require(code >= 0 && code < KINDS.length && getInt(in, LENGTH) >= NAME, "kind");
-        return KINDS[code];
+        return KINDS[code(in) & KIND_MASK];
     }
 
-    static byte code(ByteQueue in) {
-        return in.array()[in.start() + CODE];
+    static Body body(ByteQueue in) {
+        return BODIES[code(in) >> KIND_BITS];
     }
 
-    static void writeStep(byte code, int handle, int number, Payload bytes, ByteQueue out) {
-        int at = out.claim(STEP_BYTES + bytes.length());
-        putInt(out.buffer(), at + LENGTH, STEP_BYTES + bytes.length());
-        putInt(out.buffer(), at + CODE, code & 0xFF);
-        putInt(out.buffer(), at + HANDLE, handle);
-        putInt(out.buffer(), at + STEP_NUMBER, number);
-        put(bytes, out, at + STEP_BYTES);
-    }
-
-    /** A field of the entry at the start of the queue. */
+    /** A field of the frame at the start of the queue. */
     static int getInt(ByteQueue in, int field) {
         return in.buffer().getInt(in.start() + field, LITTLE_ENDIAN);
     }
@@ -157,14 +160,23 @@ final class FrameCodec {
 
     static void require(boolean condition, String what) {
         if (!condition) {
-            throw new BrokenStreamException("a malformed frame: bad " + what);
+            throw malformed(what);
         }
     }
 
-    private static int put(Payload bytes, ByteQueue out, int at) {
-        if (!bytes.isEmpty()) {
-            bytes.copyTo(0, out.array(), at, bytes.length());
+    static BrokenStreamException malformed(String what) {
+        return new BrokenStreamException("a malformed frame: bad " + what);
+    }
+
+    private static int code(ByteQueue in) {
+        return in.array()[in.start() + CODE] & 0xFF;
+    }
+
+    private Payload encode(String name) {
+        if (!name.equals(lastName)) {
+            lastName = name;
+            lastNameBytes = Payload.of(name);
         }
-        return at + bytes.length();
+        return lastNameBytes;
     }
 }

@@ -1,47 +1,50 @@
 package io.tbon.internal.wire;
 
-import static io.tbon.internal.wire.FrameCodec.getInt;
-import static io.tbon.internal.wire.FrameCodec.require;
-
+import io.tbon.Heap;
 import io.tbon.Payload;
+import io.tbon.internal.wire.FrameCodec.Body;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
 import org.agrona.DirectBuffer;
-import org.agrona.collections.Int2ObjectHashMap;
+import org.jspecify.annotations.Nullable;
 
-/** The receiving end of one {@link Link}: it cuts the stream into frames, and puts large bodies back together. */
+/** Cuts a link's stream into frames. The bytes of a body go from the carrier's messages to the array where they stay. */
 final class Inbox {
+    private static final byte[] NO_BYTES = new byte[0];
 
-    private final boolean local;
-    private final Bodies bodies;
+    private final Queue<Frame> lent;
+    private final int longestBodyBytes;
     private final Sink sink;
     private final ByteQueue in = new ByteQueue();
     private final FrameCodec codec = new FrameCodec();
-    private final Int2ObjectHashMap<Body> transferred = new Int2ObjectHashMap<>();
+    private final Map<List<Object>, Payload> kept = new HashMap<>();
     private int nextSequence = 1;
     private long readBytes;
     private boolean broken;
 
+    /** The frame whose body is arriving, which takes the array's bytes from {@code filled} to {@code end}. */
+    private @Nullable Frame arriving;
+
+    private byte[] array = NO_BYTES;
+    private int filled;
+    private int end;
+
     /** Takes each frame. */
     interface Sink {
-        /** Sees the frame undecoded at the start of the queue, and says whether it has dealt with it. */
-        boolean relay(ByteQueue in, int length);
+        /** Sees a frame for another broker undecoded at the start of the queue, and says whether it has passed it on. */
+        boolean relay(ByteQueue in, int length, int bodyLength);
+
+        /** As {@link Relay#arrayFor}. */
+        byte @Nullable [] arrayFor(Frame fragment);
 
         void accept(Frame frame);
     }
 
-    /** One payload for all the frames that name it, so that the next link sees that they share it. */
-    private static final class Body {
-        final byte[] array;
-        final Payload payload;
-
-        Body(byte[] array) {
-            this.array = array;
-            payload = Payload.wrap(array);
-        }
-    }
-
-    Inbox(boolean local, Bodies bodies, Sink sink) {
-        this.local = local;
-        this.bodies = bodies;
+    Inbox(Queue<Frame> lent, int longestBodyBytes, Sink sink) {
+        this.lent = lent;
+        this.longestBodyBytes = longestBodyBytes;
         this.sink = sink;
     }
 
@@ -66,53 +69,81 @@ final class Inbox {
             throw new BrokenStreamException("the transport lost messages");
         }
         readBytes += length;
-        in.add(buffer, offset, length);
-        while (in.length() >= FrameCodec.STEP_BYTES) {
-            int entryLength = getInt(in, FrameCodec.LENGTH);
-            require(entryLength >= FrameCodec.STEP_BYTES && entryLength <= FrameCodec.MAX_ENTRY_LENGTH, "length");
-            if (in.length() < entryLength) {
+        int taken = fill(buffer, offset, length);
+        if (taken < length) {
+            in.add(buffer, offset + taken, length - taken);
+        }
+        while (filled == end && (arriving != null || in.length() >= FrameCodec.HEADER_BYTES)) {
+            Frame whole = arriving;
+            if (whole != null) {
+                arriving = null;
+                array = NO_BYTES;
+                accept(whole);
+            } else if (!beginFrame()) {
                 return;
             }
-            onEntry(entryLength);
-            in.remove(entryLength);
         }
     }
 
-    private void onEntry(int length) {
-        int handle = getInt(in, FrameCodec.HANDLE);
-        int number = getInt(in, FrameCodec.STEP_NUMBER);
-        int bytesAt = in.start() + FrameCodec.STEP_BYTES;
-        int bytesLength = length - FrameCodec.STEP_BYTES;
-        switch (FrameCodec.code(in)) {
-            case FrameCodec.BEGIN ->
-                transferred.put(handle, new Body(bodies.arrayFor(in.copy(bytesAt, bytesLength), number)));
-            case FrameCodec.CHUNK -> {
-                byte[] array = body(handle).array;
-                require(number >= 0 && number <= array.length - bytesLength, "chunk");
-                System.arraycopy(in.array(), bytesAt, array, number, bytesLength);
-            }
-            case FrameCodec.FORGET -> transferred.remove(handle);
-            default -> onFrame(handle, length);
+    /** Returns false if that takes more bytes than have come. */
+    private boolean beginFrame() {
+        int bodyAt = FrameCodec.bodyAt(in, longestBodyBytes);
+        int length = FrameCodec.getInt(in, FrameCodec.LENGTH);
+        boolean passing = FrameCodec.isPassingThrough(in);
+        if (in.length() < (passing ? length : bodyAt)) {
+            return false;
         }
+        if (passing && sink.relay(in, length, length - bodyAt)) {
+            in.remove(length);
+            return true;
+        }
+        Body body = FrameCodec.body(in);
+        if (body == Body.FOLLOWS || body == Body.TO_KEEP) {
+            arriving = makeRoom(body, length - bodyAt);
+        } else {
+            FrameCodec.require(length == bodyAt, "length");
+            arriving = body == Body.LENT ? lent.poll() : withKeptBody(codec.read(in, Payload.EMPTY));
+            FrameCodec.require(arriving != null, "reference to an earlier body");
+        }
+        in.remove(bodyAt);
+        in.remove(fill(in.buffer(), in.start(), in.length()));
+        return true;
     }
 
-    private void onFrame(int handle, int length) {
-        FrameCodec.kind(in);
-        if (handle != FrameCodec.INLINE && local) {
-            Frame lent = bodies.takeBack(handle);
-            sink.accept(codec.read(in).holding(lent.body(), lent.lease()));
-        } else if (handle != FrameCodec.INLINE) {
-            sink.accept(codec.read(in).holding(body(handle).payload, Lease.NONE));
-        } else if (!sink.relay(in, length)) {
-            sink.accept(codec.read(in));
+    private Frame makeRoom(Body body, int length) {
+        boolean isFragment = body == Body.FOLLOWS && FrameCodec.getInt(in, FrameCodec.TOTAL) > 0;
+        Frame fragment = isFragment ? codec.read(in, Payload.EMPTY) : null;
+        byte[] whole = fragment == null ? null : sink.arrayFor(fragment);
+        FrameCodec.require(fragment == null || whole == null || whole.length == fragment.total(), "fragment");
+        array = whole != null ? whole : length == 0 ? NO_BYTES : Heap.newArray(length);
+        filled = whole != null && fragment != null ? fragment.offset() : 0;
+        end = filled + length;
+        Frame frame = codec.read(in, length == 0 ? Payload.EMPTY : Payload.wrap(array, filled, length));
+        if (body == Body.TO_KEEP) {
+            kept.put(frame.contentName(), frame.body());
         }
+        return frame;
     }
 
-    private Body body(int handle) {
-        Body body = transferred.get(handle);
-        if (body == null) {
-            throw new BrokenStreamException("a malformed frame: no body has its handle");
+    private @Nullable Frame withKeptBody(Frame frame) {
+        Payload body = kept.get(frame.contentName());
+        return body == null ? null : frame.holding(body, Lease.NONE);
+    }
+
+    private int fill(DirectBuffer source, int offset, int length) {
+        int taken = Math.min(length, end - filled);
+        if (taken > 0) {
+            source.getBytes(offset, array, filled, taken);
+            filled += taken;
         }
-        return body;
+        return taken;
+    }
+
+    private void accept(Frame frame) {
+        if (frame.kind() == Kind.FORGET) {
+            kept.clear();
+        } else {
+            sink.accept(frame);
+        }
     }
 }

@@ -1,11 +1,14 @@
 package io.tbon.internal.wire;
 
+import io.tbon.Payload;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Queue;
 import org.agrona.DirectBuffer;
 import org.agrona.collections.Int2ObjectHashMap;
 import org.agrona.collections.Long2ObjectHashMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The streams that come in. Each begins with a greeting that says whose it is, and in which term and epoch its link began. One
@@ -13,7 +16,7 @@ import org.agrona.collections.Long2ObjectHashMap;
  */
 final class Inlets {
     private final int process;
-    private final Bodies bodies;
+    private final Queue<Frame> lent;
     private final Taker taker;
     private final Long2ObjectHashMap<Inlet> byStream = new Long2ObjectHashMap<>();
     private final Int2ObjectHashMap<Inlet> current = new Int2ObjectHashMap<>();
@@ -28,9 +31,9 @@ final class Inlets {
         int linkedSince(int other);
     }
 
-    Inlets(int process, Bodies bodies, Taker taker) {
+    Inlets(int process, Queue<Frame> lent, Taker taker) {
         this.process = process;
-        this.bodies = bodies;
+        this.lent = lent;
         this.taker = taker;
     }
 
@@ -52,8 +55,12 @@ final class Inlets {
         return byStream.containsKey(stream);
     }
 
-    void onMessage(long stream, int sequence, DirectBuffer buffer, int offset, int length, Receiver receiver) {
+    /** Returns false if the stream is unknown. */
+    boolean onMessage(long stream, int sequence, DirectBuffer buffer, int offset, int length, Receiver receiver) {
         Inlet inlet = byStream.get(stream);
+        if (inlet == null) {
+            return false;
+        }
         try {
             inlet.inbox.onMessage(sequence, buffer, offset, length);
         } catch (BrokenStreamException e) {
@@ -61,6 +68,7 @@ final class Inlets {
                 receiver.onLinkFault(inlet.sender, e, false);
             }
         }
+        return true;
     }
 
     long bytesReadFrom(int sender) {
@@ -131,12 +139,17 @@ final class Inlets {
             this.sender = sender;
             this.term = term;
             this.since = since;
-            inbox = new Inbox(sender == process, bodies, this);
+            inbox = new Inbox(sender == process ? lent : new ArrayDeque<>(0), Payload.MAX_LENGTH, this);
         }
 
         @Override
-        public boolean relay(ByteQueue in, int length) {
-            return open && taker.relay(in, length);
+        public boolean relay(ByteQueue in, int length, int bodyLength) {
+            return open && taker.relay(in, length, bodyLength);
+        }
+
+        @Override
+        public byte @Nullable [] arrayFor(Frame fragment) {
+            return open ? taker.arrayFor(fragment) : null;
         }
 
         @Override

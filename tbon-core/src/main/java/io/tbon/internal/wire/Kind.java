@@ -31,7 +31,7 @@ public enum Kind {
     QUERY_RELEASE(Scope.EDGE),
     /** The parts of {@code number} members for operation {@code id} of a group. The head describes the operation. */
     CONTRIBUTION(Scope.EDGE),
-    /** A piece of a large result, on its way from broker {@code origin}, whose pieces are in the order of {@code number}. */
+    /** A large part of a result, on its way from broker {@code origin}, whose pieces are in the order of {@code number}. */
     PIECE(Scope.EDGE),
     /** The outcome of operation {@code id} of a group, less its pieces. The apex counts them in {@code number}. */
     RESULT(Scope.EDGE),
@@ -45,7 +45,9 @@ public enum Kind {
     /** The body is a control message that makes the receiver a member. The journal's records follow it. */
     WELCOME(Scope.PROCESS),
     /** The body is a control message. It waits behind no data. */
-    CONTROL(Scope.PROCESS);
+    CONTROL(Scope.PROCESS),
+    /** No later frame of the link refers to the body of an earlier one. */
+    FORGET(Scope.PROCESS);
 
     /** How far a frame goes, and so what its {@code from} and {@code to} are. */
     public enum Scope {
@@ -73,6 +75,11 @@ public enum Kind {
 
     /** Whether many brokers get the same body, so that a process should receive and keep it once. */
     public boolean sharesBody() {
-        return this == QUERY || this == PIECE || this == RESULT;
+        return spreadsInFragments() || this == RESULT;
+    }
+
+    /** Whether a broker passes each fragment on to its other neighbours, without waiting for the whole body. */
+    public boolean spreadsInFragments() {
+        return this == QUERY || this == PIECE;
     }
 }

@@ -6,9 +6,11 @@ import io.tbon.Payload;
 import io.tbon.PayloadReader;
 import io.tbon.Topology;
 import io.tbon.internal.loop.Draining;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Queue;
 import org.agrona.DirectBuffer;
 import org.agrona.collections.Int2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
@@ -16,16 +18,16 @@ import org.jspecify.annotations.Nullable;
 /** A link to each neighbour and a stream from each, and datagrams for everyone else. Only the loop calls it. */
 public final class Wire implements Carrier.Arrivals, Inlets.Taker, Draining {
     /** Changes with any change to the bytes on a link, or to what they mean, that an older build could not skip. */
-    public static final int VERSION = 2;
-
-    /** Links that only tell a process of version 1 ours. They take negative numbers in turn. */
-    private static final int MAX_GREETINGS = 4;
+    public static final int VERSION = 3;
 
     private final int process;
     private final int version;
     private final Carrier carrier;
     private final Traffic traffic;
-    private final Bodies bodies = new Bodies(Payload.MAX_LENGTH);
+
+    /** The frames that are crossing an edge inside this process, and whose bodies or leases stay where they are. */
+    private final Queue<Frame> lent = new ArrayDeque<>();
+
     private final Int2ObjectHashMap<Link> links = new Int2ObjectHashMap<>();
     private final List<Link> listed = new ArrayList<>();
     private final Inlets inlets;
@@ -34,7 +36,7 @@ public final class Wire implements Carrier.Arrivals, Inlets.Taker, Draining {
     private long term;
     private int askedProcess;
     private String askedAddress = "";
-    private int greetings;
+    private long flushedBytes;
     private boolean hasBacklog;
 
     public Wire(int process, int version, Carrier carrier, Traffic traffic) {
@@ -42,8 +44,8 @@ public final class Wire implements Carrier.Arrivals, Inlets.Taker, Draining {
         this.version = version;
         this.carrier = carrier;
         this.traffic = traffic;
-        inlets = new Inlets(process, bodies, this);
-        links.put(process, new Link(process, 0, 0, true, bodies, version));
+        inlets = new Inlets(process, lent, this);
+        links.put(process, new Link(process, 0, 0, traffic));
     }
 
     public void deliverTo(Receiver newReceiver, Relay newRelay) {
@@ -53,9 +55,6 @@ public final class Wire implements Carrier.Arrivals, Inlets.Taker, Draining {
 
     /** Says where this process stands, once its links are those of that epoch. */
     public void enter(long newTerm, int epoch) {
-        if (newTerm != term) {
-            bodies.forgetContentNames();
-        }
         term = newTerm;
         inlets.enter(newTerm, epoch);
     }
@@ -65,7 +64,7 @@ public final class Wire implements Carrier.Arrivals, Inlets.Taker, Draining {
      * then the other's stream may be from as early as {@code theirsSince}.
      */
     public void link(int target, int epoch, int theirsSince) {
-        links.put(target, new Link(target, epoch, theirsSince, false, bodies, version));
+        links.put(target, new Link(target, epoch, theirsSince, traffic));
     }
 
     /** Opens the link, or tries again to. */
@@ -88,9 +87,19 @@ public final class Wire implements Carrier.Arrivals, Inlets.Taker, Draining {
     /** Sends to a neighbour or to this process. Frames arrive once and in the order of their flow, while the link lasts. */
     public void send(int target, Frame frame) {
         Link link = links.get(target);
-        if (link != null) {
-            traffic.messagesSent++;
-            list(link).add(frame);
+        if (link == null) {
+            return;
+        }
+        traffic.messagesSent++;
+        Outbox outbox = list(link).outbox;
+        if (target != process) {
+            outbox.sharing = outbox.sharing || (frame.kind().sharesBody() && relay().edgesShareLinks());
+            outbox.add(frame);
+        } else if (frame.body().length() > Outbox.LARGEST_UNSHARED_BYTES || frame.lease() != Lease.NONE) {
+            lent.add(frame);
+            outbox.addLocal(frame, true);
+        } else {
+            outbox.addLocal(frame, false);
         }
     }
 
@@ -129,7 +138,6 @@ public final class Wire implements Carrier.Arrivals, Inlets.Taker, Draining {
     /** Hands over the frames that no longer have to wait, and sends what the links will take. It returns 0 if there was nothing. */
     public int flush() {
         int released = inlets.review();
-        int sent = 0;
         long backlogBytes = 0;
         hasBacklog = false;
         for (int i = listed.size() - 1; i >= 0; i--) {
@@ -139,16 +147,21 @@ public final class Wire implements Carrier.Arrivals, Inlets.Taker, Draining {
                 receiver().onLinkFault(link.process, fault, true);
                 return 1; // That may have changed the links.
             }
-            sent += link.flush();
+            link.flush();
+            if (link.outbox.keepsBodies() && link.backlogBytes() == 0 && lent.isEmpty() && !relay().holdsFrames()) {
+                link.outbox.forget(); // No frame is left here that could have one of those bodies.
+                link.flush();
+            }
             backlogBytes += link.backlogBytes();
             hasBacklog |= link.backlogBytes() > 0 && link.isOpen() && !link.unreachable;
-            if (link.isIdle()) {
+            if (link.backlogBytes() == 0 && !link.outbox.keepsBodies()) {
                 link.listed = false;
                 listed.set(i, listed.get(listed.size() - 1));
                 listed.remove(listed.size() - 1);
             }
         }
-        traffic.bytesSent += sent;
+        int sent = (int) Math.min(traffic.bytesSent - flushedBytes, Short.MAX_VALUE);
+        flushedBytes = traffic.bytesSent;
         traffic.backlogBytes = backlogBytes;
         return released + sent;
     }
@@ -160,7 +173,7 @@ public final class Wire implements Carrier.Arrivals, Inlets.Taker, Draining {
 
     @Override
     public int unfinished() {
-        return listed.size() + bodies.lentCount() + inlets.unfinished();
+        return listed.size() + lent.size() + inlets.unfinished();
     }
 
     /** An empty message only probes for a lost packet. */
@@ -169,19 +182,15 @@ public final class Wire implements Carrier.Arrivals, Inlets.Taker, Draining {
         if (length < Link.HEADER_LENGTH) {
             return;
         }
-        int sequence = buffer.getInt(offset + Link.SEQUENCE, LITTLE_ENDIAN);
+        int sequence = buffer.getInt(offset, LITTLE_ENDIAN);
         int bytesAt = offset + Link.HEADER_LENGTH;
         int bytesLength = length - Link.HEADER_LENGTH;
-        if (inlets.has(stream)) {
+        if (inlets.onMessage(stream, sequence, buffer, bytesAt, bytesLength, receiver())) {
             traffic.bytesReceived += bytesLength;
-            inlets.onMessage(stream, sequence, buffer, bytesAt, bytesLength, receiver());
         } else if (sequence == 0) {
             byte[] greeting = new byte[bytesLength];
             buffer.getBytes(bytesAt, greeting);
-            onGreeting(
-                    stream,
-                    buffer.getInt(offset + Link.VERSION, LITTLE_ENDIAN),
-                    Payload.wrap(greeting).reader());
+            onGreeting(stream, Payload.wrap(greeting).reader());
         }
         inlets.review();
     }
@@ -208,9 +217,7 @@ public final class Wire implements Carrier.Arrivals, Inlets.Taker, Draining {
     public void onUnreachable(String address) {
         int gone = address.equals(askedAddress) ? askedProcess : Topology.NONE;
         for (Link link : List.copyOf(links.values())) {
-            if (address.equals(link.address) && link.process < 0) {
-                unlink(link.process);
-            } else if (address.equals(link.address)) {
+            if (address.equals(link.address)) {
                 link.unreachable = true;
                 gone = link.process;
             }
@@ -232,23 +239,29 @@ public final class Wire implements Carrier.Arrivals, Inlets.Taker, Draining {
     }
 
     @Override
-    public boolean relay(ByteQueue in, int length) {
-        Kind kind = FrameCodec.kind(in);
-        if (kind.scope() != Kind.Scope.ROUTED || relay == null) {
-            return false;
-        }
+    public boolean relay(ByteQueue in, int length, int bodyLength) {
         int from = FrameCodec.getInt(in, FrameCodec.FROM);
         int at = FrameCodec.getInt(in, FrameCodec.TO);
-        int next = relay.nextHop(FrameCodec.getInt(in, FrameCodec.EPOCH), at, FrameCodec.getInt(in, FrameCodec.TARGET));
-        Link link = next < 0 ? null : links.get(relay.processOf(next));
-        boolean fragment = FrameCodec.getInt(in, FrameCodec.TOTAL) > 0;
-        if (link == null || !link.isClear() || !relay.pass(from, at, next, FrameCodec.bodyLength(in), fragment)) {
+        int next =
+                relay().nextHop(FrameCodec.getInt(in, FrameCodec.EPOCH), at, FrameCodec.getInt(in, FrameCodec.TARGET));
+        Link link = next < 0 ? null : links.get(relay().processOf(next));
+        if (link == null
+                || !link.hasGreeted()
+                || !(link.process == process || link.outbox.isClear())
+                || !relay().pass(from, at, next, bodyLength, FrameCodec.getInt(in, FrameCodec.TOTAL) > 0)) {
             return false;
         }
-        list(link).relay(in, length, at, next);
-        traffic.onMessageReceived(kind, from, at);
+        FrameCodec.putInt(in.buffer(), in.start() + FrameCodec.FROM, at);
+        FrameCodec.putInt(in.buffer(), in.start() + FrameCodec.TO, next);
+        list(link).outbox.addEncoded(in.buffer(), in.start(), length, link);
+        traffic.onMessageReceived(FrameCodec.kind(in), from, at);
         traffic.messagesSent++;
         return true;
+    }
+
+    @Override
+    public byte @Nullable [] arrayFor(Frame fragment) {
+        return relay().arrayFor(fragment);
     }
 
     @Override
@@ -257,18 +270,9 @@ public final class Wire implements Carrier.Arrivals, Inlets.Taker, Draining {
         receiver().onFrame(frame);
     }
 
-    /** Version 1 has no datagrams, and so has to be told ours in a greeting. Its own ends after the third field. */
-    private void onGreeting(long stream, int theirVersion, PayloadReader greeting) {
-        int sender = greeting.getInt();
-        String address = greeting.getString();
-        boolean wantsAnswer = greeting.getBoolean();
-        if (theirVersion == version) {
-            inlets.onGreeting(stream, sender, greeting.getLong(), greeting.getInt());
-        } else if (wantsAnswer) {
-            int number = -1 - greetings++ % MAX_GREETINGS;
-            unlink(number);
-            link(number, 0, 0);
-            connect(number, address);
+    private void onGreeting(long stream, PayloadReader greeting) {
+        if (greeting.getInt() == version) {
+            inlets.onGreeting(stream, greeting.getInt(), greeting.getLong(), greeting.getInt());
         }
     }
 
@@ -293,9 +297,8 @@ public final class Wire implements Carrier.Arrivals, Inlets.Taker, Draining {
     /** Returns why a link to another process could not be opened, if so. */
     private @Nullable Throwable open(Link link) {
         Payload greeting = Payload.writer()
+                .putInt(version)
                 .putInt(process)
-                .putString(carrier.address())
-                .putBoolean(false)
                 .putLong(term)
                 .putInt(link.epoch)
                 .build();
@@ -310,6 +313,10 @@ public final class Wire implements Carrier.Arrivals, Inlets.Taker, Draining {
             link.failedToOpen = true;
             return e;
         }
+    }
+
+    private Relay relay() {
+        return Objects.requireNonNull(relay);
     }
 
     private Receiver receiver() {

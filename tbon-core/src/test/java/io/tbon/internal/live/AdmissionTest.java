@@ -91,7 +91,7 @@ class AdmissionTest {
                         Wire.VERSION + 1)) {
             newer.join(root.uri());
             assertThatThrownBy(newer.ready()::join)
-                    .hasMessageContaining("process 1 speaks wire version 3, but process 0 speaks version 2");
+                    .hasMessageContaining("process 1 speaks wire version 4, but process 0 speaks version 3");
         }
     }
 

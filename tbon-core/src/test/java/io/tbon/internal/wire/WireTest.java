@@ -5,99 +5,166 @@ import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
 import io.tbon.Payload;
+import io.tbon.internal.messaging.Fragments;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.Collectors;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
+import org.agrona.DirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.junit.jupiter.api.Test;
 
 class WireTest {
-    private final List<Frame> received = new ArrayList<>();
-    private final ByteQueue stream = new ByteQueue();
-    private final Transfers sender = new Transfers(new Bodies(Payload.MAX_LENGTH), new FrameCodec(), stream);
-    private final Inbox inbox = new Inbox(false, new Bodies(Payload.MAX_LENGTH), new Inbox.Sink() {
-        @Override
-        public boolean relay(ByteQueue in, int length) {
-            return false;
+    private static final Frame QUERY = Frame.of(Kind.QUERY, 1, 0, "big").withBody(Payload.wrap(new byte[1 << 20]));
+
+    /** An outbox that is connected to an inbox, by a carrier that has room for so many messages. */
+    private static final class Connection implements Outbox.Sink {
+        final Outbox outbox = new Outbox();
+        final Received received = new Received();
+        final ByteQueue carried = new ByteQueue();
+        final List<Integer> lengths = new ArrayList<>();
+        final int messageBytes;
+        int room;
+
+        Connection(int messageBytes) {
+            this.messageBytes = messageBytes;
         }
 
         @Override
-        public void accept(Frame frame) {
-            received.add(frame);
+        public int messageBytes() {
+            return messageBytes;
         }
-    });
+
+        @Override
+        public boolean offer(DirectBuffer bytes, int offset, int length) {
+            if (room == 0) {
+                return false;
+            }
+            room--;
+            lengths.add(length);
+            carried.add(bytes, offset, length);
+            received.inbox.onMessage(lengths.size(), bytes, offset, length);
+            return true;
+        }
+
+        void carry(int messages) {
+            room = messages;
+            outbox.flush(this);
+        }
+
+        List<Frame> carryAll() {
+            carry(Integer.MAX_VALUE);
+            assertThat(outbox.backlogBytes()).isZero();
+            return received.frames;
+        }
+    }
 
     @Property(seed = "1", tries = 100)
     void framesCutAnywhereArriveWholeAndInTheOrderOfTheirFlow(@ForAll long seed) {
         Random random = new Random(seed);
-        WireTest link = new WireTest();
+        Connection link = new Connection(1 + random.nextInt(20_000));
+        link.outbox.sharing = random.nextBoolean();
         List<Frame> sent = new ArrayList<>();
         for (int i = 0; i < 30; i++) {
-            sent.add(randomFrame(random, random.nextInt(4) == 0 ? 100_000 : 700));
-            link.sender.add(sent.get(i));
+            Frame frame = randomFrame(random, random.nextInt(4) == 0 ? 100_000 : 700);
+            sent.add(frame);
+            if (link.outbox.isClear() && frame.head().isEmpty() && random.nextBoolean()) {
+                ByteQueue encoded = new ByteQueue();
+                new FrameCodec().write(frame, FrameCodec.Body.FOLLOWS, encoded);
+                encoded.add(frame.body());
+                link.room = random.nextInt(10);
+                link.outbox.addEncoded(encoded.buffer(), encoded.start(), encoded.length(), link);
+            } else {
+                link.outbox.add(frame);
+            }
+            link.carry(random.nextInt(10));
         }
-        link.carry(random);
-        assertThat(link.received.stream().collect(Collectors.groupingBy(Frame::flow)))
+        assertThat(link.carryAll().stream().collect(Collectors.groupingBy(Frame::flow)))
                 .isEqualTo(sent.stream().collect(Collectors.groupingBy(Frame::flow)));
     }
 
     @Property(seed = "2", tries = 500)
     void damagedBytesAreFramesOrCalledMalformed(@ForAll long seed) {
         Random random = new Random(seed);
-        WireTest link = new WireTest();
-        link.sender.add(randomFrame(random, 20));
-        link.sender.add(Frame.of(Kind.RESULT, 1).withBody(Payload.wrap(new byte[513])));
-        link.sender.pump();
-        byte[] bytes = link.stream.copy(0, link.stream.length()).toArray();
+        Connection link = new Connection(1000);
+        link.outbox.sharing = true;
+        link.outbox.add(randomFrame(random, 20));
+        link.outbox.add(Frame.of(Kind.RESULT, 1).withBody(Payload.wrap(new byte[513])));
+        link.carryAll();
+        byte[] bytes = link.carried.copy(0, link.carried.length()).toArray();
         random.ints(3, 0, 150).forEach(at -> bytes[at] = (byte) random.nextInt());
         assertThatCode(() -> WireFuzzer.fuzzerTestOneInput(bytes)).doesNotThrowAnyException();
     }
 
     @Test
-    void aHeartbeatOvertakesALargeBodyThatCrossesOnceForAllItsFrames() {
-        Frame query = Frame.of(Kind.QUERY, 1, 0, "big").withBody(Payload.wrap(new byte[1 << 20]));
-        sender.add(query.hop(0, 0, 1));
-        sender.add(query.hop(0, 0, 2));
-        sender.pump();
-        sender.add(Frame.of(Kind.CONTROL, 0));
-        assertThat(carry(new Random(1))).isBetween(1 << 20, (1 << 20) + 2000);
-        assertThat(received).extracting(Frame::kind).containsExactly(Kind.CONTROL, Kind.QUERY, Kind.QUERY);
-        assertThat(received.get(1).body()).isSameAs(received.get(2).body());
+    void aBodyForSeveralBrokersCrossesOnceUntilItIsForgotten() {
+        Connection link = new Connection(1000);
+        link.outbox.sharing = true;
+        link.outbox.add(QUERY.hop(0, 0, 1));
+        link.outbox.add(QUERY.hop(0, 0, 2));
+        List<Frame> frames = link.carryAll();
+        assertThat(link.carried.length()).isBetween(1 << 20, (1 << 20) + 200);
+        assertThat(frames.get(0).body()).isSameAs(frames.get(1).body());
+
+        link.outbox.forget();
+        link.outbox.add(QUERY.hop(0, 0, 3));
+        assertThat(link.carryAll()).extracting(Frame::to).containsExactly(1, 2, 3);
+        assertThat(frames.get(2).body())
+                .isEqualTo(QUERY.body())
+                .isNotSameAs(frames.get(0).body());
+    }
+
+    @Test
+    void aControlMessageAndThenASmallFrameOvertakeTheFragmentsThatWait() {
+        Connection link = new Connection(1000);
+        Fragments.of(QUERY, Fragments.BYTES).forEach(link.outbox::add);
+        link.outbox.add(Frame.of(Kind.REPLY, 2));
+        link.outbox.add(Frame.of(Kind.CONTROL, 0));
+        assertThat(link.carryAll())
+                .extracting(Frame::kind)
+                .startsWith(Kind.QUERY, Kind.CONTROL, Kind.QUERY, Kind.REPLY, Kind.QUERY);
+    }
+
+    @Test
+    void everyMessageOfABurstButTheLastIsFull() {
+        Connection link = new Connection(1372);
+        Fragments.of(QUERY, Fragments.BYTES).forEach(link.outbox::add);
+        link.carryAll();
+        assertThat(link.lengths.subList(0, link.lengths.size() - 1)).containsOnly(1372);
+    }
+
+    @Test
+    void fragmentsArriveInTheArrayOfTheirWholeBody() {
+        Connection link = new Connection(1000);
+        byte[] body = new byte[link.received.joined.length];
+        new Random(1).nextBytes(body);
+        Fragments.of(Frame.of(Kind.REPLY, 1).withBody(Payload.wrap(body)), 10_000)
+                .forEach(link.outbox::add);
+        assertThat(link.carryAll()).hasSize(7);
+        assertThat(link.received.joined).isEqualTo(body);
     }
 
     @Test
     void aMissingMessageIsNoticed() {
         assertThatExceptionOfType(BrokenStreamException.class)
-                .isThrownBy(() -> inbox.onMessage(2, new UnsafeBuffer(new byte[1]), 0, 1));
-    }
-
-    private int carry(Random random) {
-        int carried = 0;
-        sender.pump();
-        for (int sequence = 1; stream.length() > 0; sequence++) {
-            int length = Math.min(stream.length(), 1 + random.nextInt(3000));
-            inbox.onMessage(sequence, stream.buffer(), stream.start(), length);
-            stream.remove(length);
-            carried += length;
-            sender.pump();
-        }
-        return carried;
+                .isThrownBy(() -> new Received().inbox.onMessage(2, new UnsafeBuffer(new byte[1]), 0, 1));
     }
 
     private static Frame randomFrame(Random random, int mostBytes) {
         byte[] body = new byte[random.nextInt(mostBytes)];
         random.nextBytes(body);
-        return Frame.of(
-                        Kind.values()[random.nextInt(Kind.values().length)],
+        List<Kind> kinds = new ArrayList<>(List.of(Kind.values()));
+        kinds.remove(Kind.FORGET);
+        Frame frame = Frame.of(
+                        kinds.get(random.nextInt(kinds.size())),
                         random.nextInt(3),
                         random.nextInt(),
-                        "é" + random.nextInt(2))
+                        "é".repeat(random.nextInt(3)))
                 .between(random.nextInt(2), random.nextInt(2))
                 .hop(random.nextInt(), random.nextInt(), random.nextInt())
-                .withHead(Payload.of(random.nextLong()))
                 .withBody(Payload.wrap(body));
+        return random.nextBoolean() ? frame : frame.withHead(Payload.of(random.nextInt(2)));
     }
 }
