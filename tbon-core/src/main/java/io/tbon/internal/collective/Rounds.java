@@ -181,7 +181,7 @@ public final class Rounds implements EpochListener, Draining {
         Span span = round.operation.span();
         int fragmentBytes =
                 merged.failed() ? 0 : round.fragmentBytes(merged.body().length(), at == span.apex());
-        if (fragmentBytes == 0 || !router.hasLinksAmong(span.members())) {
+        if (fragmentBytes == 0 || goesWhole(at, span) || !router.hasLinksAmong(span.members())) {
             return merged;
         }
         Frame piece = Frame.of(Kind.PIECE, round.number, ++resultsAndPieces, name)
@@ -193,6 +193,13 @@ public final class Rounds implements EpochListener, Draining {
             onPiece(fragment);
         }
         return Outcome.NOTHING;
+    }
+
+    /** With no relay below the apex, a piece would only spare the brokers of a process a copy each. */
+    private boolean goesWhole(int at, Span span) {
+        return at == span.apex()
+                && members.topology().height() - members.topology().depth(at) <= 1
+                && (members.hasOneProcess() || !router.edgesShareLinks());
     }
 
     private void decide(String name, GroupRound round, Outcome rest) {

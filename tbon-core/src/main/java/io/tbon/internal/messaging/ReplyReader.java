@@ -155,7 +155,7 @@ final class ReplyReader implements ReplyStream {
                 }
                 reply = arrived.poll();
             }
-            boolean served = reply == null && failure != null
+            boolean served = (reply == null && failure != null)
                     ? taker.completeExceptionally(failure)
                     : taker.complete(Optional.ofNullable(reply));
             synchronized (this) {

@@ -20,6 +20,9 @@ public final class Wire implements Carrier.Arrivals, Inlets.Taker, Draining {
     /** Changes with any change to the bytes on a link, or to what they mean, that an older build could not skip. */
     public static final int VERSION = 3;
 
+    /** The longest request or reply whose bytes cross an edge inside a process. */
+    private static final int LARGEST_LOCAL_BYTES = 16 << 10;
+
     private final int process;
     private final int version;
     private final Carrier carrier;
@@ -95,7 +98,7 @@ public final class Wire implements Carrier.Arrivals, Inlets.Taker, Draining {
         if (target != process) {
             outbox.sharing = outbox.sharing || (frame.kind().sharesBody() && relay().edgesShareLinks());
             outbox.add(frame);
-        } else if (frame.body().length() > Outbox.LARGEST_UNSHARED_BYTES || frame.lease() != Lease.NONE) {
+        } else if (isLent(frame)) {
             lent.add(frame);
             outbox.addLocal(frame, true);
         } else {
@@ -268,6 +271,11 @@ public final class Wire implements Carrier.Arrivals, Inlets.Taker, Draining {
     public void accept(Frame frame) {
         traffic.onMessageReceived(frame.kind(), frame.from(), frame.to());
         receiver().onFrame(frame);
+    }
+
+    private static boolean isLent(Frame frame) {
+        int mostBytes = frame.kind().scope() == Kind.Scope.ROUTED ? LARGEST_LOCAL_BYTES : Outbox.LARGEST_UNSHARED_BYTES;
+        return frame.body().length() > mostBytes || frame.lease() != Lease.NONE;
     }
 
     private void onGreeting(long stream, PayloadReader greeting) {
