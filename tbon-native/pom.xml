@@ -22,6 +22,12 @@
       <artifactId>tbon-core</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <!-- For Libc where the library is missing. The modules that call Libc bring JNA. -->
+    <dependency>
+      <groupId>net.java.dev.jna</groupId>
+      <artifactId>jna</artifactId>
+      <optional>true</optional>
+    </dependency>
     <dependency>
       <groupId>io.tbon</groupId>
       <artifactId>testkit</artifactId>

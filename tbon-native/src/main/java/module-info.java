@@ -1,6 +1,7 @@
 /** A small JNI library that makes TBON faster on Linux. */
 module io.tbon.jni {
     requires transitive io.tbon.core;
+    requires static com.sun.jna;
 
     exports io.tbon.jni;
 }

@@ -22,7 +22,7 @@ import java.util.concurrent.CompletableFuture;
  */
 public final class PmiServer implements AutoCloseable {
     private final PortServer server = new PortServer();
-    private final SocketLoop loop = new SocketLoop(server);
+    private final SocketLoop loop = new SocketLoop(server, true);
 
     private PmiServer() {}
 

@@ -7,12 +7,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * Offers PMIx, which Open MPI needs, to all of one job's ranks in this process.
  *
- * <p>It is cheap to offer to a job that does not want it: it only listens on a port of loopback. When a rank first
+ * <p>It is cheap to offer to a job that does not want it: all jobs of a process share one port of loopback. When a rank first
  * connects, the system's libpmix, or else the rank's own, is loaded and ranks are put through to it. If there is none, {@link
  * PmiListener#failed} says what to install. The variable {@code TBON_LIBPMIX} names another library than {@code
  * libpmix.so.2}. Once loaded, it stays for the life of the JVM.
  *
- * <p>Any thread may call it. It has one thread of its own, which owns the sockets and their buffers.
+ * <p>Any thread may call it. Once a rank has connected it has a thread of its own, which owns the sockets and their buffers.
  */
 public final class PmixServer implements AutoCloseable {
     private final PmixJob job;

@@ -201,7 +201,7 @@ class LaunchTest extends SharedTree {
     @Test
     void jobsRunWithoutTheCallsThatOldSystemsLack() {
         OverlayBuilder builder = Overlay.builder().size(2);
-        JobService.install(builder, Exchange.install(builder), () -> new Features(false, false, false));
+        JobService.install(builder, Exchange.install(builder), () -> new Features(false, false, false, false));
         try (Overlay overlay = builder.start()) {
             String script = PMI
                     + "init; pmi barrier_in; pmi finalize; [ $PMI_RANK = 1 ] || exit 0; pwd; ls /proc/$$/fd; exit 3";

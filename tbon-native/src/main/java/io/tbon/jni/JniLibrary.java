@@ -9,7 +9,8 @@ import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Loads the C library, once. No native method of this package may be called unless {@link #isLoaded}.
+ * Loads the C library, once. Except for those of {@link Libc}, no native method of this package may be called unless
+ * {@link #isLoaded}.
  *
  * <p>The system property {@code tbon.native} is {@code off}, or a directory that holds the library. Otherwise the
  * library is unpacked from the jar.

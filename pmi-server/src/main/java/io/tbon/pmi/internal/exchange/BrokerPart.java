@@ -5,8 +5,10 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import io.tbon.Broker;
 import io.tbon.Group;
 import io.tbon.Payload;
+import io.tbon.PayloadWriter;
 import io.tbon.Phase;
 import io.tbon.Reducer;
+import io.tbon.pmi.internal.pmix.PmixPort;
 import io.tbon.pmi.internal.protocol.MisuseException;
 import io.tbon.pmi.internal.store.Batch;
 import io.tbon.pmi.internal.store.Entry;
@@ -203,6 +205,28 @@ public final class BrokerPart {
         enteredRanks = 0;
         fence = null;
         return ++fences;
+    }
+
+    /**
+     * Gives what every process of the job has passed, joined. It shares the group of PMI's fences, since one of its own would
+     * cost each job a collective to close. It is another operation, so ranks that mix the two get an error.
+     */
+    public CompletableFuture<Payload> gatherProcesses(Payload data) {
+        for (BrokerPart other : service.partsOf(job)) {
+            if (other != this) {
+                other.group.allGather(Payload.EMPTY);
+            }
+        }
+        return group.allGather(data).thenApply(parts -> {
+            PayloadWriter all = Payload.writer();
+            parts.values().forEach(all::append);
+            return all.build();
+        });
+    }
+
+    /** Returns the process's port for PMIx, which the first job opens. */
+    public PmixPort pmixPort() {
+        return service.pmixPort();
     }
 
     synchronized NodeAttributes attributes() {

@@ -8,6 +8,7 @@ import io.tbon.PayloadReader;
 import io.tbon.Request;
 import io.tbon.Service;
 import io.tbon.pmi.RankMap;
+import io.tbon.pmi.internal.pmix.PmixPort;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -32,6 +33,8 @@ public final class ExchangeService implements Service {
     private @Nullable NameDirectory names;
     private @Nullable Meetings meetings;
     private @Nullable EndWatchers watchers;
+    private final Object portLock = new Object();
+    private @Nullable PmixPort pmixPort;
     private volatile boolean stopped;
 
     public ExchangeService(Overlay overlay) {
@@ -72,6 +75,23 @@ public final class ExchangeService implements Service {
             if (waiting != null) {
                 part.broker().execute(() -> waiting.ended(job.name()));
             }
+        }
+    }
+
+    synchronized List<BrokerPart> partsOf(JobStore job) {
+        return new ArrayList<>(job.parts.values());
+    }
+
+    /** It has a lock of its own, so that the loop does not wait for the port to open. */
+    PmixPort pmixPort() {
+        synchronized (portLock) {
+            if (stopped) {
+                throw new ClosedException("the tree has closed");
+            }
+            if (pmixPort == null || pmixPort.isClosed()) {
+                pmixPort = new PmixPort(overlay.threads());
+            }
+            return pmixPort;
         }
     }
 
@@ -137,6 +157,11 @@ public final class ExchangeService implements Service {
         stopped = true;
         for (BrokerPart part : openParts()) {
             part.close();
+        }
+        synchronized (portLock) {
+            if (pmixPort != null) {
+                pmixPort.close();
+            }
         }
         return CompletableFuture.completedFuture(null);
     }

@@ -1,14 +1,12 @@
 package io.tbon.pmi.internal.pmix;
 
 import io.tbon.Broker;
-import io.tbon.Group;
 import io.tbon.Payload;
-import io.tbon.Reducer;
+import io.tbon.pmi.internal.exchange.BrokerPart;
 import io.tbon.pmi.internal.exchange.ExchangeService;
 import io.tbon.pmi.internal.exchange.Meetings;
 import io.tbon.pmi.internal.exchange.PeerRequests;
 import java.util.concurrent.CompletableFuture;
-import org.jspecify.annotations.Nullable;
 
 /** Carries one job's PMIx collectives and fetches from this process to the others. Any thread may call it. */
 final class PeerNodes {
@@ -16,21 +14,19 @@ final class PeerNodes {
     private final Nodes nodes;
     private final Broker broker;
     private final PeerRequests requests;
-    private final @Nullable Group everyone;
+    private final BrokerPart part;
 
-    PeerNodes(String namespace, Nodes nodes, Broker leader) {
-        this.namespace = namespace;
+    PeerNodes(BrokerPart part, Nodes nodes) {
+        this.part = part;
         this.nodes = nodes;
-        broker = leader;
-        requests = new PeerRequests(leader);
-        everyone = nodes.count() == 1 ? null : leader.group(namespace + "/pmix", nodes.leaders());
+        namespace = part.job().name();
+        broker = part.broker().overlay().broker(nodes.leader(nodes.local()));
+        requests = new PeerRequests(broker);
     }
 
-    /** A fence of the whole job, which is a reduction. It gives every node's data. */
+    /** A fence of the whole job. It gives every node's data. */
     CompletableFuture<Payload> fence(Payload data) {
-        return everyone == null
-                ? CompletableFuture.supplyAsync(() -> data, broker)
-                : everyone.allReduce(data, Reducer.concat());
+        return nodes.count() == 1 ? CompletableFuture.supplyAsync(() -> data, broker) : part.gatherProcesses(data);
     }
 
     /** Sends a message to the {@link Meetings} on a broker. */
@@ -53,8 +49,5 @@ final class PeerNodes {
 
     void close() {
         requests.close();
-        if (everyone != null) {
-            everyone.close();
-        }
     }
 }

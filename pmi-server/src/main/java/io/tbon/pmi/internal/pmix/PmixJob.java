@@ -2,6 +2,7 @@ package io.tbon.pmi.internal.pmix;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import io.tbon.LimitException;
 import io.tbon.Overlay;
 import io.tbon.Threads;
 import io.tbon.pmi.PmiListener;
@@ -10,6 +11,7 @@ import io.tbon.pmi.internal.exchange.BrokerPart;
 import io.tbon.pmi.internal.port.PortConnection;
 import io.tbon.pmi.internal.port.SocketLoop;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.Map;
@@ -19,12 +21,10 @@ import org.jspecify.annotations.Nullable;
  * The proxy by which one job's ranks in this process reach libpmix.
  *
  * <p>Starting the library takes longer than a whole small job, and nothing tells beforehand whether a program will want
- * it. So ranks are given this proxy's address as their server's. The first to connect has the library started, and each is
- * then spliced to the library's own port. A handshake is also sure proof that the program needs a library that is missing.
+ * it. So ranks are given the {@link PmixPort} as their server's address. The first to connect has this proxy's thread and the
+ * library started, and each is then spliced to the library's own port. A handshake is also sure proof that the program needs a library that is missing.
  */
 public final class PmixJob implements SocketLoop.Owner {
-    private static final int MAX_HANDSHAKE_BYTES = 4096;
-
     private final BrokerPart part;
     private final PmiListener listener;
     private final String namespace;
@@ -33,17 +33,19 @@ public final class PmixJob implements SocketLoop.Owner {
     private final LibrarySearch search;
     private final int serverVersion;
     private final SessionDirectory directory;
-    private final SocketLoop loop;
+    private final PmixPort port;
     private final PeerNodes peers;
 
     private volatile Map<Integer, String> localities = Map.of();
     private volatile boolean crowded;
+    private @Nullable SocketLoop loop;
     private @Nullable Hosting hosting;
     private boolean closed;
 
-    // The proxy's thread alone touches these.
+    private volatile boolean broken;
+
+    /** The proxy's thread alone touches it. */
     private int libraryPort;
-    private boolean broken;
 
     private PmixJob(BrokerPart part, PmiListener listener, @Nullable String libraryPath) {
         Overlay overlay = part.broker().overlay();
@@ -56,18 +58,18 @@ public final class PmixJob implements SocketLoop.Owner {
         serverVersion = search.expectedVersion();
         directory = new SessionDirectory(
                 overlay.membership().member(part.broker().id()).pid());
-        loop = new SocketLoop(this);
-        peers = new PeerNodes(namespace, nodes, overlay.broker(nodes.leader(nodes.local())));
+        port = part.pmixPort();
+        peers = new PeerNodes(part, nodes);
     }
 
     public static PmixJob open(BrokerPart part, PmiListener listener, @Nullable String libraryPath) {
         PmixJob job = new PmixJob(part, listener, libraryPath);
-        job.loop.start(part.broker().overlay().threads(), "tbon-pmix");
+        job.port.add(job.namespace, job);
         return job;
     }
 
     public Map<String, String> environment(int rank) {
-        String uri = PmixHost.SERVER_NAMESPACE + ".0;tcp4://" + SocketLoop.HOST + ":" + loop.port();
+        String uri = PmixHost.SERVER_NAMESPACE + ".0;tcp4://" + SocketLoop.HOST + ":" + port.number();
         Map<String, String> variables = new HashMap<>(Map.of(
                 "PMIX_NAMESPACE",
                 namespace,
@@ -145,8 +147,11 @@ public final class PmixJob implements SocketLoop.Owner {
             }
             closed = true;
             hosted = hosting;
+            if (loop != null) {
+                loop.close();
+            }
         }
-        loop.close();
+        port.remove(namespace, this);
         peers.close();
         if (hosted != null) {
             hosted.close();
@@ -154,26 +159,32 @@ public final class PmixJob implements SocketLoop.Owner {
         }
     }
 
+    /** Takes a rank's connection from the port's thread, which must not wait for the library as this job's may. */
+    synchronized void admit(PortConnection link, byte[] handshake) {
+        if (closed) {
+            link.close();
+            return;
+        }
+        try {
+            if (loop == null && !broken) {
+                SocketLoop started = new SocketLoop(this, false);
+                started.start(part.broker().overlay().threads(), "tbon-pmix-job");
+                loop = started;
+            }
+        } catch (UncheckedIOException | LimitException e) {
+            broken = true;
+            String advice = e instanceof LimitException ? "" : " (see ulimit -n)";
+            broke(new IOException(e.getMessage() + advice, e));
+        }
+        SocketLoop proxy = loop;
+        if (proxy != null) {
+            proxy.takeOver(link, rank -> putThrough(proxy, rank, handshake));
+        }
+    }
+
     @Override
     public void accepted(PortConnection link) {
-        link.handleWith(new PortConnection.Handler() {
-            private final StringBuilder handshake = new StringBuilder();
-
-            /** A client's first message names its job, which a port scanner's does not. */
-            @Override
-            public void receive(byte[] bytes, int lengthBytes) {
-                handshake.append(new String(bytes, 0, lengthBytes, ISO_8859_1));
-                if (handshake.indexOf(namespace) >= 0) {
-                    link.trust();
-                    putThrough(link, handshake.toString().getBytes(ISO_8859_1));
-                } else if (handshake.length() > MAX_HANDSHAKE_BYTES) {
-                    link.close();
-                }
-            }
-
-            @Override
-            public void closed() {}
-        });
+        throw new IllegalStateException("a job has no port of its own");
     }
 
     @Override
@@ -214,13 +225,13 @@ public final class PmixJob implements SocketLoop.Owner {
                 && nodes.anyHostHasSeveralBrokers();
     }
 
-    private void putThrough(PortConnection rank, byte[] handshake) {
+    private void putThrough(SocketLoop proxy, PortConnection rank, byte[] handshake) {
         try {
             int major = search.majorVersionIn(new String(handshake, ISO_8859_1));
             if (broken || (libraryPort == 0 && !register(major))) {
                 return;
             }
-            PortConnection library = loop.connect(libraryPort);
+            PortConnection library = proxy.connect(libraryPort);
             rank.spliceTo(library);
             if (major == 3 && LibrarySearch.servingMajor() > major) {
                 RepeatedGets.insert(rank, library);

@@ -39,7 +39,7 @@ public final class PortConnection {
         strangers.remove(this);
     }
 
-    public void handleWith(Handler handler) {
+    public void handleWith(@Nullable Handler handler) {
         this.handler = handler;
     }
 
@@ -91,6 +91,14 @@ public final class PortConnection {
         if (handler != null) {
             handler.closed();
         }
+    }
+
+    /** Gives the channel up to another loop. */
+    SocketChannel release() {
+        strangers.remove(this);
+        key.attach(null);
+        key.cancel();
+        return channel;
     }
 
     void read(byte[] buffer) {

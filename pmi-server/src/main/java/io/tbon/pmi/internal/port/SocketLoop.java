@@ -14,12 +14,15 @@ import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** A listening socket on loopback, and the one thread that serves its connections. */
+/** One thread that serves connections: those to its own port of loopback, or those that another loop hands over. */
 public final class SocketLoop implements Runnable {
     public static final String HOST = "127.0.0.1";
 
@@ -40,26 +43,36 @@ public final class SocketLoop implements Runnable {
 
         /** No more connections can be taken, as when descriptors or the heap ran out. The loop has ended. */
         void broke(IOException cause);
+
+        /** A connection waits and cannot be taken. Throwing ends the loop, and otherwise it tries again. */
+        default void cannotAccept(IOException cause) throws IOException {
+            throw cause;
+        }
     }
 
     private final Owner owner;
     private final Selector selector;
-    private final ServerSocketChannel listener;
+    private final @Nullable ServerSocketChannel listener;
     private final int port;
     private final AtomicReference<@Nullable CompletableFuture<Void>> nextPass = new AtomicReference<>();
     private final Set<PortConnection> strangers = new LinkedHashSet<>();
+    private final Queue<Arrival> arrivals = new ConcurrentLinkedQueue<>();
     private volatile boolean closed;
 
-    public SocketLoop(Owner owner) {
+    private record Arrival(SocketChannel channel, Consumer<PortConnection> greeting) {}
+
+    public SocketLoop(Owner owner, boolean listens) {
         this.owner = owner;
         Selector opened = null;
         ServerSocketChannel bound = null;
         try {
             opened = Selector.open();
-            bound = ServerSocketChannel.open(StandardProtocolFamily.INET);
-            bound.bind(onLoopback(0), BACKLOG).configureBlocking(false);
-            bound.register(opened, SelectionKey.OP_ACCEPT);
-            port = ((InetSocketAddress) bound.getLocalAddress()).getPort();
+            if (listens) {
+                bound = ServerSocketChannel.open(StandardProtocolFamily.INET);
+                bound.bind(onLoopback(0), BACKLOG).configureBlocking(false);
+                bound.register(opened, SelectionKey.OP_ACCEPT);
+            }
+            port = bound == null ? 0 : ((InetSocketAddress) bound.getLocalAddress()).getPort();
         } catch (IOException e) {
             closeQuietly(bound);
             closeQuietly(opened);
@@ -87,6 +100,19 @@ public final class SocketLoop implements Runnable {
     /** Opens a link to another port of loopback. Only the loop's thread may call this. */
     public PortConnection connect(int otherPort) throws IOException {
         return adopt(SocketChannel.open(onLoopback(otherPort)));
+    }
+
+    /** Takes a link from the loop whose thread is calling. The greeting runs on this loop's, unless that has ended. */
+    public void takeOver(PortConnection link, Consumer<PortConnection> greeting) {
+        arrivals.add(new Arrival(link.release(), greeting));
+        selector.wakeup();
+        if (closed) {
+            turnAwayArrivals();
+        }
+    }
+
+    public boolean isClosed() {
+        return closed;
     }
 
     /** Completes once the loop has read from every link that has bytes now. */
@@ -119,6 +145,9 @@ public final class SocketLoop implements Runnable {
                         selector.selectNow();
                     }
                     serveSelected(buffer);
+                    for (Arrival next = arrivals.poll(); next != null; next = arrivals.poll()) {
+                        next.greeting.accept(adopt(next.channel));
+                    }
                 } finally {
                     complete(pass);
                 }
@@ -146,12 +175,27 @@ public final class SocketLoop implements Runnable {
                     link.read(buffer);
                 }
             } else {
-                for (SocketChannel channel = listener.accept(); channel != null; channel = listener.accept()) {
+                for (SocketChannel channel = accept(); channel != null; channel = accept()) {
                     greet(adopt(channel));
                 }
             }
         }
         selector.selectedKeys().clear();
+    }
+
+    private @Nullable SocketChannel accept() throws IOException {
+        try {
+            return listener == null ? null : listener.accept();
+        } catch (IOException e) {
+            owner.cannotAccept(e);
+            return null;
+        }
+    }
+
+    private void turnAwayArrivals() {
+        for (Arrival next = arrivals.poll(); next != null; next = arrivals.poll()) {
+            closeQuietly(next.channel);
+        }
     }
 
     private void greet(PortConnection link) {
@@ -181,6 +225,7 @@ public final class SocketLoop implements Runnable {
                 link.close();
             }
         }
+        turnAwayArrivals();
         closeQuietly(listener);
         closeQuietly(selector);
     }
@@ -196,7 +241,7 @@ public final class SocketLoop implements Runnable {
         }
     }
 
-    static void closeQuietly(@Nullable Closeable socket) {
+    public static void closeQuietly(@Nullable Closeable socket) {
         try {
             if (socket != null) {
                 socket.close();

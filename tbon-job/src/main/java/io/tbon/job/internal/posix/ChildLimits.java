@@ -1,9 +1,11 @@
 package io.tbon.job.internal.posix;
 
+import io.tbon.jni.Libc;
 import io.tbon.job.ResourceLimits;
 import java.io.File;
 import java.lang.System.Logger.Level;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 
 /**
@@ -39,19 +41,30 @@ public final class ChildLimits {
     private ChildLimits() {}
 
     /**
-     * Returns the words to put before a command so that it runs with these soft limits, as far as the hard ones allow.
-     * There are none if it would inherit them.
+     * Returns the soft limits that a child would not inherit, as far as the hard ones allow: pairs of a resource's number
+     * and its limit.
      */
-    public static List<String> wrapper(List<Long> soft) {
-        List<String> words = new ArrayList<>();
+    public static long[] changes(List<Long> soft) {
+        long[] pairs = new long[2 * soft.size()];
+        int count = 0;
         long[] own = new long[2];
         for (int resource = 0; resource < soft.size(); resource++) {
             Libc.getrlimit(resource, own);
             long wanted = Long.compareUnsigned(soft.get(resource), own[1]) < 0 ? soft.get(resource) : own[1];
             if (wanted != own[0]) {
-                String value = wanted == -1 ? "unlimited" : Long.toUnsignedString(wanted);
-                words.add("--" + RESOURCES.get(resource) + "=" + value + ":");
+                pairs[count++] = resource;
+                pairs[count++] = wanted;
             }
+        }
+        return Arrays.copyOf(pairs, count);
+    }
+
+    /** Returns the words to put before a command so that it runs with these {@link #changes}. */
+    public static List<String> wrapper(long[] changes) {
+        List<String> words = new ArrayList<>();
+        for (int i = 0; i < changes.length; i += 2) {
+            String value = changes[i + 1] == -1 ? "unlimited" : Long.toUnsignedString(changes[i + 1]);
+            words.add("--" + RESOURCES.get((int) changes[i]) + "=" + value + ":");
         }
         if (words.isEmpty()) {
             return words;

@@ -1,5 +1,6 @@
 package io.tbon.job.internal.posix;
 
+import io.tbon.jni.Libc;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -24,6 +25,9 @@ public final class ChildProcesses {
     private static final int INFO_CODE = 2;
     private static final int INFO_PID = 4;
     private static final int INFO_STATUS = 6;
+
+    private static final ThreadLocal<String> THREAD_DIRECTORY =
+            ThreadLocal.withInitial(ChildProcesses::findCurrentThread);
 
     private ChildProcesses() {}
 
@@ -58,6 +62,10 @@ public final class ChildProcesses {
 
     /** Returns the calling thread's directory in /proc. */
     public static String currentThread() {
+        return THREAD_DIRECTORY.get();
+    }
+
+    private static String findCurrentThread() {
         try {
             return new File("/proc/thread-self").getCanonicalPath();
         } catch (IOException e) {

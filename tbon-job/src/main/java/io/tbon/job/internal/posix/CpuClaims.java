@@ -1,7 +1,6 @@
 package io.tbon.job.internal.posix;
 
-import com.sun.jna.Native;
-import com.sun.jna.NativeLibrary;
+import io.tbon.jni.Libc;
 import java.util.BitSet;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
@@ -24,10 +23,6 @@ public final class CpuClaims implements AutoCloseable {
     /** A process that was stopped in the middle of its choice holds the others up no longer than this. */
     private static final long PATIENCE_NS = TimeUnit.SECONDS.toNanos(2);
 
-    static {
-        Native.register(CpuClaims.class, NativeLibrary.getProcess());
-    }
-
     private final int directory = Libc.open(Libc.cString("/dev/shm"), Libc.O_RDONLY | Libc.O_CLOEXEC, 0);
     private final long job;
 
@@ -38,7 +33,7 @@ public final class CpuClaims implements AutoCloseable {
     /** Waits until no other job is choosing, and returns how many others have claimed each of so many CPUs. */
     public int[] beginChoice(int cpus) {
         long endNs = System.nanoTime() + PATIENCE_NS;
-        while (flock(directory, LOCK_EX_NB) != 0
+        while (Libc.flock(directory, LOCK_EX_NB) != 0
                 && Libc.errno() == SystemException.EAGAIN
                 && System.nanoTime() - endNs < 0) {
             LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(1));
@@ -54,9 +49,9 @@ public final class CpuClaims implements AutoCloseable {
     /** Claims these CPUs, and lets the next job choose. */
     public void endChoice(BitSet cpus) {
         for (int cpu = cpus.nextSetBit(0); cpu >= 0; cpu = cpus.nextSetBit(cpu + 1)) {
-            fcntl(directory, F_OFD_SETLK, new long[] {F_RDLCK, firstByte(cpu) + job, 1, 0});
+            Libc.fcntl(directory, F_OFD_SETLK, new long[] {F_RDLCK, firstByte(cpu) + job, 1, 0});
         }
-        flock(directory, LOCK_UN);
+        Libc.flock(directory, LOCK_UN);
     }
 
     @Override
@@ -72,14 +67,10 @@ public final class CpuClaims implements AutoCloseable {
     private int count(long from, long to, int most) {
         // A struct flock: two shorts for the type and the origin, then the start, the length and a pid.
         long[] lock = {F_WRLCK, from, to - from, 0};
-        if (from >= to || most == 0 || fcntl(directory, F_OFD_GETLK, lock) != 0 || (short) lock[0] == F_UNLCK) {
+        if (from >= to || most == 0 || Libc.fcntl(directory, F_OFD_GETLK, lock) != 0 || (short) lock[0] == F_UNLCK) {
             return 0;
         }
         int before = count(from, lock[1], most - 1);
         return before + 1 + (lock[2] == 0 ? 0 : count(lock[1] + lock[2], to, most - 1 - before));
     }
-
-    private static native int flock(int fd, int operation);
-
-    private static native int fcntl(int fd, int command, long[] lock);
 }

@@ -1,5 +1,6 @@
 package io.tbon.job.internal.posix;
 
+import io.tbon.jni.Libc;
 import java.util.BitSet;
 
 /** The CPUs that a thread may use, by the kernel's numbers. A child inherits those of the thread that spawns it. */
@@ -11,13 +12,13 @@ public final class CpuMask {
     /** Returns the CPUs of this process's first thread, which is never bound for a rank. */
     public static BitSet ofProcess() throws SystemException {
         long[] mask = new long[MASK_WORDS];
-        Libc.check(Libc.sched_getaffinity(Libc.getpid(), (long) MASK_WORDS * Long.BYTES, mask));
+        SystemException.check(Libc.sched_getaffinity(Libc.getpid(), (long) MASK_WORDS * Long.BYTES, mask));
         return BitSet.valueOf(mask);
     }
 
     public static void bindThread(BitSet cpus) throws SystemException {
         long[] mask = cpus.toLongArray();
-        Libc.check(Libc.sched_setaffinity(0, (long) mask.length * Long.BYTES, mask));
+        SystemException.check(Libc.sched_setaffinity(0, (long) mask.length * Long.BYTES, mask));
     }
 
     /** Gives the calling thread the process's CPUs again. */

@@ -1,5 +1,6 @@
 package io.tbon.job.internal.posix;
 
+import io.tbon.jni.Libc;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -56,7 +57,7 @@ public final class Descriptor implements AutoCloseable {
             do {
                 count = (int) Libc.read(fd, buffer.address, length);
             } while (interrupted(count));
-            buffer.bytes.get(target, offset, Libc.check(count));
+            buffer.bytes.get(target, offset, SystemException.check(count));
             return count == 0 ? -1 : count;
         }
     }
@@ -67,7 +68,7 @@ public final class Descriptor implements AutoCloseable {
             int written = 0;
             while (written < length) {
                 int count = (int) Libc.write(fd, buffer.address + written, length - written);
-                written += interrupted(count) ? 0 : Libc.check(count);
+                written += interrupted(count) ? 0 : SystemException.check(count);
             }
         }
     }

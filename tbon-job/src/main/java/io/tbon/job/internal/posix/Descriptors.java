@@ -1,5 +1,6 @@
 package io.tbon.job.internal.posix;
 
+import io.tbon.jni.Libc;
 import java.io.File;
 import java.util.Arrays;
 
@@ -23,24 +24,24 @@ public final class Descriptors {
     /** Returns a pipe's reading end and its writing end. */
     public static int[] pipe() throws SystemException {
         int[] ends = new int[2];
-        Libc.check(Libc.pipe2(ends, Libc.O_CLOEXEC));
+        SystemException.check(Libc.pipe2(ends, Libc.O_CLOEXEC));
         return ends;
     }
 
     public static int[] socketPair() throws SystemException {
         int[] ends = new int[2];
-        Libc.check(Libc.socketpair(AF_UNIX, SOCK_STREAM | Libc.O_CLOEXEC, 0, ends));
+        SystemException.check(Libc.socketpair(AF_UNIX, SOCK_STREAM | Libc.O_CLOEXEC, 0, ends));
         return ends;
     }
 
     /** Creates or empties a file. Writes append, so that two streams can share it. */
     public static int create(String path) throws SystemException {
         int flags = Libc.O_WRONLY | Libc.O_CREAT | Libc.O_TRUNC | Libc.O_APPEND | Libc.O_CLOEXEC;
-        return Libc.check(Libc.open(Libc.cString(path), flags, 0666));
+        return SystemException.check(Libc.open(Libc.cString(path), flags, 0666));
     }
 
     public static int openNull() throws SystemException {
-        return Libc.check(Libc.open(Libc.cString("/dev/null"), Libc.O_RDWR | Libc.O_CLOEXEC, 0));
+        return SystemException.check(Libc.open(Libc.cString("/dev/null"), Libc.O_RDWR | Libc.O_CLOEXEC, 0));
     }
 
     public static void makeNonBlocking(int fd) {
@@ -77,7 +78,12 @@ public final class Descriptors {
      * with threads sleeps through a grace period of some 10 ms.
      */
     public static void reserve(long count, int anyOpen) {
-        close(Libc.fcntl(anyOpen, F_DUPFD_CLOEXEC, Math.min(count, limit() - 1)));
+        close(duplicate(anyOpen, Math.min(count, limit() - 1)));
+    }
+
+    /** Returns a copy under the first free number from the given one on, or none. */
+    static int duplicate(int fd, long lowest) {
+        return Libc.fcntl(fd, F_DUPFD_CLOEXEC, lowest);
     }
 
     /** Returns the descriptors that a child would inherit, as it does the JVM's files and sockets. */

@@ -1,20 +1,15 @@
 package io.tbon.job.internal.posix;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
+import io.tbon.jni.Libc;
 import java.io.File;
 import java.io.IOException;
 import java.io.RandomAccessFile;
-import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** Finds programs as a shell would in a rank's directory and PATH, where posix_spawnp would use the JVM's. */
 public final class Executables {
     public static final int F_OK = 0;
     public static final int X_OK = 1;
-
-    private static final int PATH_MAX = 4096;
-    private static final int SNIFFED_BYTES = 128;
 
     private Executables() {}
 
@@ -44,26 +39,7 @@ public final class Executables {
 
     /** Throws unless a child could enter the directory. posix_spawn's own error would not tell it from the program's. */
     public static void checkDirectory(String directory) throws SystemException {
-        Libc.check(Libc.access(Libc.cString(directory + "/"), X_OK));
-    }
-
-    /** Returns whether a file is text without a {@code #!} line, which the kernel refuses and a shell runs itself. */
-    public static boolean isBareScript(String path) {
-        int fd = Libc.open(Libc.cString(path), Libc.O_RDONLY | Libc.O_NONBLOCK | Libc.O_CLOEXEC, 0);
-        if (fd < 0) {
-            return false;
-        }
-        try (NativeBuffer head = new NativeBuffer(SNIFFED_BYTES)) {
-            long length = Libc.read(fd, head.address, SNIFFED_BYTES);
-            for (int i = 0; i < length; i++) {
-                if (head.bytes.get(i) == 0) {
-                    return false;
-                }
-            }
-            return length >= 0 && (length < 2 || head.bytes.get(0) != '#' || head.bytes.get(1) != '!');
-        } finally {
-            Libc.close(fd);
-        }
+        SystemException.check(Libc.access(Libc.cString(directory + "/"), X_OK));
     }
 
     /** Returns whether a file exists, for {@link #F_OK}, or may be run, for {@link #X_OK}. */
@@ -87,23 +63,17 @@ public final class Executables {
 
     /** Returns the path without symbolic links, or nothing if it leads nowhere. */
     public static String resolveLinks(String path) {
-        return new String(realPath(path), ISO_8859_1);
+        long resolved = Libc.realpath(Libc.cString(path), 0);
+        try {
+            return resolved == 0 ? "" : Libc.stringAt(resolved);
+        } finally {
+            Libc.free(resolved);
+        }
     }
 
     /** Returns whether two paths lead to one place. */
     public static boolean samePlace(String first, String second) {
-        return first.equals(second) || Arrays.equals(realPath(first), realPath(second));
-    }
-
-    private static byte[] realPath(String path) {
-        byte[] resolved = new byte[PATH_MAX];
-        int length = 0;
-        if (Libc.realpath(Libc.cString(path), resolved) != 0) {
-            while (resolved[length] != 0) {
-                length++;
-            }
-        }
-        return Arrays.copyOf(resolved, length);
+        return first.equals(second) || resolveLinks(first).equals(resolveLinks(second));
     }
 
     private static int whyNotRunnable(String path) {

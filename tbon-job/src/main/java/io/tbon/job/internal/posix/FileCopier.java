@@ -2,9 +2,8 @@ package io.tbon.job.internal.posix;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.sun.jna.Native;
-import com.sun.jna.NativeLibrary;
 import io.tbon.LimitException;
+import io.tbon.jni.Libc;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;
@@ -23,10 +22,6 @@ public final class FileCopier extends OutputStream {
     private static final int P_PID = 1;
     private static final int WEXITED_WNOWAIT = 0x1000004;
     private static final int INFO_LENGTH = 32;
-
-    static {
-        Native.register(FileCopier.class, NativeLibrary.getProcess());
-    }
 
     /** The child's standard input and standard error. */
     private final int socket;
@@ -56,7 +51,7 @@ public final class FileCopier extends OutputStream {
         try {
             ends = Descriptors.socketPair();
             Spawn cat = new Spawn(features, CAT, List.of("cat"), "/");
-            return new FileCopier(ends[0], cat.start(List.of(), ends[1], file, ends[1], Descriptors.NONE), sessions);
+            return new FileCopier(ends[0], cat.start("", ends[1], file, ends[1], Descriptors.NONE), sessions);
         } catch (SystemException e) {
             Descriptors.close(ends[0]);
             String cause =
@@ -91,7 +86,7 @@ public final class FileCopier extends OutputStream {
         if (closed) {
             return;
         }
-        shutdown(socket, SHUT_WR);
+        Libc.shutdown(socket, SHUT_WR);
         String complaint = awaitEnd();
         ExitStatus status = ChildProcesses.status(pid);
         synchronized (this) {
@@ -131,6 +126,4 @@ public final class FileCopier extends OutputStream {
             return UTF_8.decode(said.bytes.limit(Math.max(0, lengthBytes))).toString();
         }
     }
-
-    private static native int shutdown(int fd, int how);
 }

@@ -1,9 +1,7 @@
 package io.tbon.job.internal.posix;
 
-import com.sun.jna.Native;
-import com.sun.jna.Pointer;
+import io.tbon.jni.Libc;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 
 /** Memory that C and Java both reach without a call. One thread uses it, and frees it without waiting for a collector. */
 final class NativeBuffer implements AutoCloseable {
@@ -11,15 +9,15 @@ final class NativeBuffer implements AutoCloseable {
     final ByteBuffer bytes;
 
     NativeBuffer(int capacityBytes) {
-        address = Native.malloc(capacityBytes);
+        address = Libc.malloc(capacityBytes);
         if (address == 0) {
             throw new OutOfMemoryError("no native memory for " + capacityBytes + " bytes");
         }
-        bytes = new Pointer(address).getByteBuffer(0, capacityBytes).order(ByteOrder.nativeOrder());
+        bytes = Libc.memoryAt(address, capacityBytes);
     }
 
     @Override
     public void close() {
-        Native.free(address);
+        Libc.free(address);
     }
 }

@@ -1,5 +1,6 @@
 package io.tbon.job.internal.posix;
 
+import io.tbon.jni.Libc;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Arrays;
@@ -12,7 +13,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The one thread that waits on all ranks' sockets, pipes and exits. Any thread may call {@link #execute}; everything
+ * A thread that waits on ranks' sockets, pipes and exits. Any thread may call {@link #execute}; everything
  * else is for the reactor's own thread. Its queue needs no bound, since every producer waits for credit or acts once a
  * rank.
  */
@@ -36,8 +37,8 @@ public final class Reactor implements Executor {
 
     private final int epoll;
     private final int doorbell;
-    private final NativeBuffer events = new NativeBuffer((MAX_EVENTS + 1) * EVENT_BYTES);
-    private final NativeBuffer buffer = new NativeBuffer(BUFFER_BYTES);
+    private final NativeBuffer events;
+    private final NativeBuffer buffer;
     private final Queue<Runnable> tasks = new ConcurrentLinkedQueue<>();
     private final PriorityQueue<Timer> timers = new PriorityQueue<>();
     private final AtomicBoolean asleep = new AtomicBoolean();
@@ -65,8 +66,15 @@ public final class Reactor implements Executor {
     }
 
     public Reactor() throws SystemException {
-        epoll = Libc.check(Libc.epoll_create1(Libc.O_CLOEXEC));
-        doorbell = Libc.check(Libc.eventfd(0, Libc.O_CLOEXEC | Libc.O_NONBLOCK));
+        epoll = SystemException.check(Libc.epoll_create1(Libc.O_CLOEXEC));
+        doorbell = Libc.eventfd(0, Libc.O_CLOEXEC | Libc.O_NONBLOCK);
+        if (doorbell < 0) {
+            SystemException failure = new SystemException(Libc.errno());
+            Libc.close(epoll);
+            throw failure;
+        }
+        events = new NativeBuffer((MAX_EVENTS + 1) * EVENT_BYTES);
+        buffer = new NativeBuffer(BUFFER_BYTES);
         watch(doorbell, READABLE, () -> read(doorbell, Long.BYTES));
     }
 
@@ -103,7 +111,8 @@ public final class Reactor implements Executor {
         }
     }
 
-    private void free() {
+    /** Only for a reactor that is never run. */
+    public void free() {
         synchronized (this) {
             asleep.set(false);
             Libc.close(doorbell);

@@ -1,14 +1,7 @@
 package io.tbon.job.internal.posix;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
-import java.io.File;
-import java.io.FileInputStream;
-import java.io.IOException;
-import java.io.InputStream;
-import java.util.ArrayList;
+import io.tbon.jni.Libc;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Set;
 
 /**
@@ -19,7 +12,6 @@ public final class Sessions {
     public static final int SIGKILL = 9;
 
     private static final int MAX_PASSES = 100;
-    private static final long CLOCK_TICK_MS = 50;
 
     private Sessions() {}
 
@@ -29,11 +21,11 @@ public final class Sessions {
     }
 
     /** Signals each member of these sessions once. */
-    public static void signal(Set<Integer> leaders, int signal) {
+    public static void signal(Set<Integer> leaders, int signal, Newcomers among) {
         for (int leader : leaders) {
             Libc.kill(-leader, signal);
         }
-        for (int pid : processes()) {
+        for (int pid : among.pids()) {
             int session = Libc.getsid(pid);
             if (leaders.contains(session) && Libc.getpgid(pid) != session) {
                 Libc.kill(pid, signal);
@@ -43,9 +35,10 @@ public final class Sessions {
 
     /**
      * Kills the members of these sessions and the bearers of the mark, and looks again for any that they forked
-     * meanwhile. Reading an environment can block, for as long as its process waits for a file system. It reads no environment in a session that is known, or of a process that is older than the mark.
+     * meanwhile. Reading an environment can block, for as long as its process waits for a file system. It reads no
+     * environment in a session that is known, or of a process that is older than the mark.
      */
-    public static void kill(Set<Integer> leaders, String mark, long markedSinceMs, Set<Integer> known) {
+    public static void kill(Set<Integer> leaders, String mark, Newcomers among, Set<Integer> known) {
         for (int leader : leaders) {
             Libc.kill(-leader, SIGKILL);
         }
@@ -54,10 +47,10 @@ public final class Sessions {
         boolean found = true;
         for (int pass = 0; found && pass < MAX_PASSES; pass++) {
             found = false;
-            for (int pid : processes()) {
+            for (int pid : among.pids()) {
                 int session = seen.add(pid) ? Libc.getsid(pid) : 0;
                 boolean stranger = session > 0 && session != own && !known.contains(session);
-                if (leaders.contains(session) || (stranger && bears(pid, mark, markedSinceMs))) {
+                if (leaders.contains(session) || (stranger && among.mayInclude(pid) && bears(pid, mark))) {
                     Libc.kill(pid, SIGKILL);
                     found = true;
                 }
@@ -66,12 +59,12 @@ public final class Sessions {
     }
 
     /** Returns those of these sessions, whose leaders have ended, in which some process still runs. */
-    public static Set<Integer> stillAlive(Set<Integer> leaders) {
+    public static Set<Integer> stillAlive(Set<Integer> leaders, Newcomers among) {
         Set<Integer> alive = new HashSet<>();
-        for (int pid : processes()) {
+        for (int pid : among.pids()) {
             int session = leaders.contains(pid) ? 0 : Libc.getsid(pid);
             if (leaders.contains(session) && !alive.contains(session)) {
-                String stat = read(pid, "stat");
+                String stat = ProcFiles.read("/proc/" + pid + "/stat");
                 if (!stat.isEmpty() && !stat.startsWith(") Z", stat.lastIndexOf(')'))) {
                     alive.add(session);
                 }
@@ -89,33 +82,7 @@ public final class Sessions {
         Libc.kill(pid, SIGKILL);
     }
 
-    private static List<Integer> processes() {
-        List<Integer> pids = new ArrayList<>();
-        String[] names = new File("/proc").list();
-        for (String name : names == null ? new String[0] : names) {
-            if (name.charAt(0) >= '1' && name.charAt(0) <= '9') {
-                pids.add(Integer.parseInt(name));
-            }
-        }
-        return pids;
-    }
-
-    /** A process's directory is dated when it is first looked at, which cannot be before the process began. */
-    private static boolean bears(int pid, String mark, long sinceMs) {
-        return new File("/proc/" + pid).lastModified() >= sinceMs - CLOCK_TICK_MS
-                && read(pid, "environ").contains(mark + '\0');
-    }
-
-    /** Returns nothing for a process that has gone or is another user's. */
-    private static String read(int pid, String name) {
-        File file = new File("/proc/" + pid + "/" + name);
-        if (!file.canRead()) {
-            return "";
-        }
-        try (InputStream in = new FileInputStream(file)) {
-            return new String(in.readAllBytes(), ISO_8859_1);
-        } catch (IOException e) {
-            return "";
-        }
+    private static boolean bears(int pid, String mark) {
+        return ProcFiles.read("/proc/" + pid + "/environ").contains(mark + '\0');
     }
 }

@@ -1,6 +1,9 @@
 package io.tbon.job.internal.posix;
 
-import com.sun.jna.Pointer;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tbon.jni.Libc;
 import java.io.IOException;
 
 /** A system call failed. The message is the C library's text for the error. */
@@ -18,8 +21,16 @@ public final class SystemException extends IOException {
     private final int errno;
 
     SystemException(int errno) {
-        super(new Pointer(Libc.strerror(errno)).getString(0));
+        super(new String(Libc.stringAt(Libc.strerror(errno)).getBytes(ISO_8859_1), UTF_8));
         this.errno = errno;
+    }
+
+    /** Returns the result of a call of {@link Libc}, unless that says it failed. */
+    static int check(int result) throws SystemException {
+        if (result < 0) {
+            throw new SystemException(Libc.errno());
+        }
+        return result;
     }
 
     public int errno() {

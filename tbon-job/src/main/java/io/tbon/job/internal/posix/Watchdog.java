@@ -2,6 +2,7 @@ package io.tbon.job.internal.posix;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import io.tbon.jni.Libc;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
@@ -45,13 +46,13 @@ public final class Watchdog implements AutoCloseable {
 
     /** Starts the shell. It also kills whatever has the marking variable, which covers a rank not yet guarded. */
     public Watchdog(Features features, String markVariable, int devNull) throws SystemException {
-        table = Libc.check(Libc.memfd_create(Libc.cString("tbon-sessions"), MFD_CLOEXEC));
+        table = SystemException.check(Libc.memfd_create(Libc.cString("tbon-sessions"), MFD_CLOEXEC));
         int[] pipe = {Descriptors.NONE, Descriptors.NONE};
         try {
             pipe = Descriptors.pipe();
             String jvm = Integer.toString(Libc.getpid());
             List<String> command = List.of("sh", "-c", SCRIPT, "tbon-watchdog", markVariable, jvm);
-            List<byte[]> environment = List.of(Spawn.variable("PATH", "/usr/bin:/bin"));
+            String environment = "PATH=/usr/bin:/bin\0";
             pid = new Spawn(features, "/bin/sh", command, "/").start(environment, pipe[0], devNull, devNull, table);
             lifeline = pipe[1];
         } catch (SystemException e) {

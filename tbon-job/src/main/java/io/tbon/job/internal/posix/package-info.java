@@ -1,5 +1,5 @@
 /**
- * What Java cannot ask of Linux by itself: spawning with descriptors, epoll, sessions and affinity, through JNA. Paths,
+ * What Java cannot ask of Linux by itself: spawning with descriptors, epoll, sessions and affinity. Paths,
  * arguments and variables are strings of one char a byte here, so that no locale can change them.
  */
 @NullMarked

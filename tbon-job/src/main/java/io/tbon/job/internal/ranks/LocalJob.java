@@ -45,6 +45,7 @@ public final class LocalJob {
     private final Spawning spawning;
     private final Streams streams;
     private final ProcessGroup group;
+    private final int rankCount;
     private final long descriptors;
     private final int firstRank;
     private final List<RankProcess> processes = new ArrayList<>();
@@ -77,6 +78,7 @@ public final class LocalJob {
         }
         // No start-up archive can hold the lambda of Comparator.comparingInt.
         ranks.sort((one, other) -> Integer.compare(one.id(), other.id()));
+        rankCount = ranks.size();
         descriptors = (long) DESCRIPTORS_PER_RANK * ranks.size();
         firstRank = ranks.get(0).id();
         monitor = new PmiMonitor(
@@ -87,6 +89,7 @@ public final class LocalJob {
         group = new ProcessGroup(host, assignment.id());
         reactor.execute(() -> {
             host.add(this);
+            group.begin();
             spawning.begin(assignment, monitor, host.reserveDescriptors(descriptors));
             sampleMemoryAfter(FIRST_MEMORY_SAMPLE.plus(SAMPLE_DELAY_PER_RANK.multipliedBy(ranks.size())));
         });
@@ -223,7 +226,7 @@ public final class LocalJob {
         processes.add(process);
         group.add(process.pid);
         streams.connect(assignment.firstRank() + process.rank.id(), process.ends);
-        process.serve(monitor, status -> {
+        process.serve(monitor, rankCount, status -> {
             PmiOffer pmi = spawning.pmi();
             if (pmi != null) {
                 pmi.afterLastWords(() -> exited(process.rank.id(), status), reactor);

@@ -1,12 +1,8 @@
 package io.tbon.job.internal.ranks;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
 import io.tbon.job.internal.posix.Executables;
 import io.tbon.job.internal.posix.SharedLibraries;
 import java.io.File;
-import java.io.IOException;
-import java.io.RandomAccessFile;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -24,13 +20,13 @@ final class MpiSearch {
     /** Every host of a job searches, often on a shared file system. */
     private static final int MAX_LOOKUPS = 1000;
 
-    private static final int MAX_SCRIPT_BYTES = 16 * 1024;
     private static final int MAX_PATH_BYTES = 4096;
     private static final String SEPARATORS = " \t\r\n;&|()<>`=!";
     private static final List<String> OPEN_MPI =
             List.of("libmpi.so.20", "libmpi.so.40", "libmpi.so.80", "libmpi_mpifh.", "libmpi_usempi", "liboshmem.");
     private static final List<String> NEVER_MPI = List.of("libc.", "libm.", "libdl.", "libpthread.", "ld-linux");
 
+    private final ProgramCache files;
     private final Map<String, String> variables;
     private final String directory;
     private final Queue<String> texts = new ArrayDeque<>();
@@ -45,7 +41,13 @@ final class MpiSearch {
     String installation = "";
 
     /** The strings hold bytes, as {@link RankCommand#raw} makes them. */
-    MpiSearch(String program, List<String> arguments, Map<String, String> variables, String directory) {
+    MpiSearch(
+            ProgramCache files,
+            String program,
+            List<String> arguments,
+            Map<String, String> variables,
+            String directory) {
+        this.files = files;
         this.variables = variables;
         this.directory = directory;
         inspect(program);
@@ -133,33 +135,11 @@ final class MpiSearch {
             installation += ":" + parent;
         }
         lookups++;
-        try (RandomAccessFile file = Executables.openRegular(path)) {
-            if (file != null) {
-                SharedLibraries libraries = SharedLibraries.of(file);
-                if (libraries.needed().isEmpty()) {
-                    readScript(file);
-                } else {
-                    follow(libraries, parent);
-                }
-            }
-        } catch (IOException unreadable) {
-            // A program may be allowed to run and not to be read.
-            return;
-        }
-    }
-
-    private void readScript(RandomAccessFile file) throws IOException {
-        byte[] head = new byte[MAX_SCRIPT_BYTES];
-        file.seek(0);
-        String text = new String(head, 0, Math.max(0, file.read(head)), ISO_8859_1);
-        if (text.indexOf('\0') < 0) {
-            StringBuilder commands = new StringBuilder();
-            for (String line : text.split("\n", -1)) {
-                if (line.startsWith("#!") || !line.strip().startsWith("#")) {
-                    commands.append(line).append('\n');
-                }
-            }
-            texts.add(commands.toString());
+        ProgramCache.Contents contents = files.contentsOf(path);
+        if (contents.libraries().needed().isEmpty()) {
+            texts.add(contents.commands());
+        } else {
+            follow(contents.libraries(), parent);
         }
     }
 

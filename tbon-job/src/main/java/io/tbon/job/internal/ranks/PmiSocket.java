@@ -12,6 +12,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * A rank's {@code PMI_FD}. Replies go out on whichever thread makes them: the reactor's for a get, and the tree's loop
  * for the end of a fence. A rank that does not read its replies is not read either.
+ *
+ * <p>Its owner calls it on the main reactor's thread, and its own reactor may be another.
  */
 final class PmiSocket implements PmiSession.Sink {
     /** Small, because a read's worth of gets is answered in full whether or not the rank reads. */
@@ -20,18 +22,20 @@ final class PmiSocket implements PmiSession.Sink {
     /** Enough to empty the socket, and not to be held by a child that goes on writing. */
     private static final int MAX_LAST_READS = 256;
 
+    private final Reactor main;
     private final Reactor reactor;
     private final int fd;
     private final PmiSession session;
     private @Nullable ByteArrayOutputStream backlog;
-    private boolean closed;
-    private boolean used;
+    private volatile boolean closed;
+    private volatile boolean used;
 
-    PmiSocket(Reactor reactor, int fd, Rank rank, PmiListener listener) {
+    PmiSocket(Reactor main, Reactor reactor, int fd, Rank rank, PmiListener listener) {
+        this.main = main;
         this.reactor = reactor;
         this.fd = fd;
         session = new PmiSession(rank, this, listener);
-        reactor.watch(fd, Reactor.READABLE, this::read);
+        onOwnThread(() -> reactor.watch(fd, Reactor.READABLE, this::read));
     }
 
     @Override
@@ -47,13 +51,40 @@ final class PmiSocket implements PmiSession.Sink {
         return used;
     }
 
-    /** An abort gets no reply, so the rank may have exited with one unread. */
-    void drainAndClose() {
+    /** Runs the task once all is read. An abort gets no reply, so the rank may have exited with one unread. */
+    void drainAndClose(Runnable then) {
+        if (closed || reactor == main) {
+            drain();
+            then.run();
+        } else {
+            reactor.execute(() -> {
+                drain();
+                main.execute(then);
+            });
+        }
+    }
+
+    void close() {
+        if (!closed) {
+            session.close();
+            onOwnThread(this::release);
+        }
+    }
+
+    private void onOwnThread(Runnable task) {
+        if (reactor == main) {
+            task.run();
+        } else {
+            reactor.execute(task);
+        }
+    }
+
+    private void drain() {
         int reads = 0;
         while (!closed && reads < MAX_LAST_READS && read()) {
             reads++;
         }
-        close();
+        release();
     }
 
     private boolean read() {
@@ -64,7 +95,7 @@ final class PmiSocket implements PmiSession.Sink {
             reactor.buffer().get(0, bytes);
             session.receive(bytes, 0, length);
         } else if (length == 0) {
-            close();
+            release();
         }
         return length > 0;
     }
@@ -93,7 +124,7 @@ final class PmiSocket implements PmiSession.Sink {
         }
     }
 
-    void close() {
+    private void release() {
         if (!closed) {
             closed = true;
             session.close();

@@ -2,6 +2,7 @@ package io.tbon.job.internal.ranks;
 
 import io.tbon.job.Signal;
 import io.tbon.job.internal.posix.ChildProcesses;
+import io.tbon.job.internal.posix.Newcomers;
 import io.tbon.job.internal.posix.Sessions;
 import io.tbon.job.internal.posix.Usage;
 import java.util.HashSet;
@@ -16,12 +17,16 @@ final class ProcessGroup {
     private final String mark;
     private final Set<Integer> ranks = new HashSet<>();
     private final Map<Integer, Usage> usage = new ConcurrentHashMap<>();
-    private final long bornMs = System.currentTimeMillis();
-    private final long bornNs = System.nanoTime();
+    private Newcomers newcomers = Newcomers.EVERYONE;
 
     ProcessGroup(RankHost host, long job) {
         this.host = host;
         mark = host.markVariable + "=" + job;
+    }
+
+    /** Call it before the first rank starts. */
+    void begin() {
+        newcomers = host.scans.newcomersFromNow();
     }
 
     void add(int pid) {
@@ -41,18 +46,18 @@ final class ProcessGroup {
 
     void signal(Signal signal) {
         if (!ranks.isEmpty()) {
-            host.scans.signal(ranks, signal);
+            host.scans.signal(ranks, newcomers, signal);
         }
     }
 
     /** Signals a rank that was being spawned when the others were signalled. */
     static void signalLate(int pid, Signal signal) {
-        Sessions.signal(Set.of(pid), signal.number());
+        Sessions.signal(Set.of(pid), signal.number(), Newcomers.EVERYONE);
     }
 
     /** Looks soon whether any child of the ranks, which have all exited, still runs, and runs the task if none does. */
     void ifEmpty(Runnable task) {
-        host.scans.ifEmpty(ranks, task);
+        host.scans.ifEmpty(ranks, newcomers, task);
     }
 
     /** Kills the ranks and all that they left behind. The future completes when the ranks' pids are free. */
@@ -62,11 +67,8 @@ final class ProcessGroup {
         if (leaders.isEmpty()) {
             return CompletableFuture.completedFuture(null);
         }
-        // The earlier of two readings, in case the wall clock was set back meanwhile.
-        long elapsedMs = (System.nanoTime() - bornNs) / 1_000_000;
-        long sinceMs = Math.min(bornMs, System.currentTimeMillis() - elapsedMs);
         Runnable burial = () -> {
-            Sessions.kill(leaders, mark, sinceMs, host.sessions);
+            Sessions.kill(leaders, mark, newcomers, host.sessions);
             for (int pid : leaders) {
                 usage.put(pid, collect(host, pid).max(usageOf(pid)));
             }

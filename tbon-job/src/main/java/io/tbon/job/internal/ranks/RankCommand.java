@@ -10,14 +10,14 @@ import io.tbon.job.Program;
 import io.tbon.job.ResourceLimits;
 import io.tbon.job.internal.posix.ChildLimits;
 import io.tbon.job.internal.posix.Executables;
-import io.tbon.job.internal.posix.Features;
+import io.tbon.job.internal.posix.LowDescriptors;
 import io.tbon.job.internal.posix.Spawn;
 import io.tbon.job.internal.posix.SystemException;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** One of a job's programs, found on this host and ready for any spawner thread to start as often as needed. */
 final class RankCommand {
@@ -27,13 +27,17 @@ final class RankCommand {
     final Map<String, String> variables;
 
     private final String name;
+    private final LowDescriptors lowDescriptors;
     private final Spawn spawn;
     private final ScriptVariables scripts;
     private final Set<String> explicit;
-    private final Map<String, byte[]> environment = new LinkedHashMap<>();
+    private volatile @Nullable Shared lastShared;
+
+    /** The entries that are left for ranks which have their own values of these names. */
+    private record Shared(Set<String> without, String entries) {}
 
     /** The defaults are variables that the user's own override. */
-    RankCommand(Features features, Assignment assignment, int app, Map<String, String> defaults) throws StartFailure {
+    RankCommand(RankHost host, Assignment assignment, int app, Map<String, String> defaults) throws StartFailure {
         JobSpec spec = assignment.spec();
         Program program = spec.programs().get(app);
         List<String> words = new ArrayList<>();
@@ -41,6 +45,7 @@ final class RankCommand {
             words.add(raw(argument));
         }
         name = words.get(0);
+        lowDescriptors = host.lowDescriptors;
         String directory = raw(spec.resolve(program.directory()));
         try {
             Executables.checkDirectory(directory);
@@ -55,30 +60,36 @@ final class RankCommand {
         scripts = new ScriptVariables(assignment, shared);
         explicit = shared.explicit;
         variables = shared.variables;
-        MpiSearch found = new MpiSearch(path, words, shared.variables, directory);
+        MpiSearch found = new MpiSearch(host.programs, path, words, shared.variables, directory);
         LineBuffering.apply(found, shared);
         TcpInterfaces.yieldToUser(found, shared);
-        for (Map.Entry<String, String> variable : shared.variables.entrySet()) {
-            environment.put(variable.getKey(), Spawn.variable(variable.getKey(), variable.getValue()));
-        }
-        if (Executables.isBareScript(path)) {
+        if (host.programs.contentsOf(path).isBareScript()) {
             words.set(0, path);
             words.add(0, "sh");
             path = "/bin/sh";
         }
-        List<String> wrapper = spec.limits().isPresent() ? wrapper(spec.limits().get()) : List.of();
+        ResourceLimits limits = spec.limits().orElse(null);
+        long[] softLimits = ChildLimits.changes(limits == null ? List.of() : limits.soft());
+        List<String> wrapper = new ArrayList<>(limits == null ? List.of() : ChildLimits.umaskWrapper(limits.umask()));
+        if (!host.features.ownSpawn()) {
+            wrapper.addAll(ChildLimits.wrapper(softLimits));
+        }
         if (!wrapper.isEmpty()
                 && !(shared.variables.containsKey("PATH") && words.get(0).equals(name))) {
             // The wrapper would not find it by that name.
             words.set(0, path);
         }
         words.addAll(0, wrapper);
-        spawn = new Spawn(features, wrapper.isEmpty() ? path : wrapper.get(0), words, directory);
+        spawn = new Spawn(host.features, wrapper.isEmpty() ? path : wrapper.get(0), words, directory, softLimits);
     }
 
     /** Returns the bytes as a string of one char each. */
     static String raw(Payload bytes) {
         return new String(bytes.toArray(), ISO_8859_1);
+    }
+
+    private static String raw(String text) {
+        return new String(text.getBytes(UTF_8), ISO_8859_1);
     }
 
     /** Undoes {@link #raw}, for bytes that are UTF-8. */
@@ -91,22 +102,37 @@ final class RankCommand {
         Map<String, String> own = scripts.of(rank);
         own.keySet().removeAll(explicit);
         own.putAll(required);
-        List<byte[]> entries = new ArrayList<>(environment.size() + own.size());
-        for (Map.Entry<String, byte[]> shared : environment.entrySet()) {
-            if (!own.containsKey(shared.getKey())) {
-                entries.add(shared.getValue());
-            }
-        }
+        StringBuilder entries = new StringBuilder(sharedEntries(own.keySet()));
         for (Map.Entry<String, String> variable : own.entrySet()) {
-            entries.add(Spawn.variable(variable.getKey(), raw(Payload.of(variable.getValue()))));
+            append(entries, variable.getKey(), raw(variable.getValue()));
         }
         try {
-            return spawn.start(entries, stdin, stdout, stderr, pmi);
+            return lowDescriptors.start(spawn, entries.toString(), stdin, stdout, stderr, pmi);
         } catch (SystemException e) {
             throw e.errno() == SystemException.ENOENT
                     ? StartFailure.ofPath(JobResult.CANNOT_RUN, "run", name, "its interpreter was not found")
                     : StartFailure.ofPath(JobResult.CANNOT_RUN, "run", name, e);
         }
+    }
+
+    /** A job's ranks seldom differ in the names that are their own. */
+    private String sharedEntries(Set<String> without) {
+        Shared shared = lastShared;
+        if (shared == null || !shared.without.equals(without)) {
+            StringBuilder entries = new StringBuilder();
+            for (Map.Entry<String, String> variable : variables.entrySet()) {
+                if (!without.contains(variable.getKey())) {
+                    append(entries, variable.getKey(), variable.getValue());
+                }
+            }
+            shared = new Shared(without, entries.toString());
+            lastShared = shared;
+        }
+        return shared.entries;
+    }
+
+    private static void append(StringBuilder entries, String name, String value) {
+        entries.append(name).append('=').append(value).append('\0');
     }
 
     private String find(String program, String searchPath, String directory) throws StartFailure {
@@ -124,12 +150,6 @@ final class RankCommand {
         }
     }
 
-    private static List<String> wrapper(ResourceLimits limits) {
-        List<String> words = new ArrayList<>(ChildLimits.umaskWrapper(limits.umask()));
-        words.addAll(ChildLimits.wrapper(limits.soft()));
-        return words;
-    }
-
     private static RankEnvironment variables(
             Assignment assignment, int app, Map<String, String> defaults, String directory) {
         JobSpec spec = assignment.spec();
@@ -138,7 +158,7 @@ final class RankCommand {
         RankEnvironment shared =
                 new RankEnvironment(inherited, spec, spec.programs().get(app));
         for (Map.Entry<String, String> variable : defaults.entrySet()) {
-            shared.offer(variable.getKey(), raw(Payload.of(variable.getValue())));
+            shared.offer(variable.getKey(), raw(variable.getValue()));
         }
         if (spec.keepGoing()) {
             // Otherwise Open MPI 5 aborts a rank whose connection to a dead one breaks.

@@ -103,7 +103,7 @@ final class RankFactory {
     private synchronized RankCommand command(int app) throws StartFailure {
         RankCommand command = commands[app];
         if (command == null) {
-            command = new RankCommand(host.features, assignment, app, pmi.defaults());
+            command = new RankCommand(host, assignment, app, pmi.defaults());
             commands[app] = command;
         }
         return command;

@@ -4,6 +4,8 @@ import io.tbon.Threads;
 import io.tbon.job.internal.posix.ChildProcesses;
 import io.tbon.job.internal.posix.Descriptors;
 import io.tbon.job.internal.posix.Features;
+import io.tbon.job.internal.posix.LowDescriptors;
+import io.tbon.job.internal.posix.Newcomers;
 import io.tbon.job.internal.posix.Reactor;
 import io.tbon.job.internal.posix.Sessions;
 import io.tbon.job.internal.posix.SystemException;
@@ -23,6 +25,7 @@ import java.util.function.Supplier;
  */
 public final class RankHost {
     private static final int RESERVE_BYTES = 512 * 1024;
+    private static final byte[] SPENT = {};
 
     final Features features;
     final Threads threads;
@@ -31,6 +34,9 @@ public final class RankHost {
     final int devNull;
     final BlockingWork blocking;
     final SessionScans scans;
+    final PmiReactors pmiReactors;
+    final LowDescriptors lowDescriptors;
+    final ProgramCache programs = new ProgramCache(ProgramCache.SETTLING);
     /** Each host has its own, so the ranks of a launcher inside a rank bear the marks of both. */
     final String markVariable =
             "TBON_JOB_" + Long.toHexString(ThreadLocalRandom.current().nextLong());
@@ -40,7 +46,7 @@ public final class RankHost {
     private final List<LocalJob> jobs = new ArrayList<>();
     private final CompletableFuture<Void> closed = new CompletableFuture<>();
     /** Heap that is let go when there is no other, so that the jobs can end in order. */
-    private byte[] reserve = {};
+    private volatile byte[] reserve = SPENT;
 
     private long reservedDescriptors;
 
@@ -64,9 +70,11 @@ public final class RankHost {
             }
             throw e;
         }
+        pmiReactors = new PmiReactors(reactor, threads, this::passOn);
+        lowDescriptors = new LowDescriptors(features, BlockingWork.KEPT_THREADS, devNull);
     }
 
-    /** Loads JNA on a thread of its own. */
+    /** Loads the native code on a thread of its own. */
     public static void warmUp(Threads threads) {
         threads.call("tbon-warm-up", Features::detect).whenComplete((features, error) -> {
             if (error != null) {
@@ -137,22 +145,29 @@ public final class RankHost {
     }
 
     private void serve() {
-        byte[] spent = {};
         try {
             reactor.run(fault -> {
-                reserve = spent;
+                reserve = SPENT;
                 abortJobs(fault);
             });
         } catch (Throwable fault) {
-            Sessions.signal(sessions, Sessions.SIGKILL);
+            Sessions.signal(sessions, Sessions.SIGKILL, Newcomers.EVERYONE);
             threads.fail(fault);
         } finally {
+            pmiReactors.close();
             blocking.close(() -> {
                 watchdog.close();
+                lowDescriptors.close();
                 Descriptors.close(devNull);
             });
             closed.complete(null);
         }
+    }
+
+    /** Takes the fault of another thread that serves ranks. */
+    private void passOn(Throwable fault) {
+        reserve = SPENT;
+        reactor.execute(() -> abortJobs(fault));
     }
 
     /** The sockets go first, since their buffers may be what filled the heap. */

@@ -33,9 +33,9 @@ final class RankProcess {
     }
 
     /** Serves the rank's PMI, and tells of its exit once its last words there have been heard. */
-    void serve(PmiListener listener, Consumer<ExitStatus> onExit) {
+    void serve(PmiListener listener, int ranksOfJob, Consumer<ExitStatus> onExit) {
         if (ends.pmi != NONE) {
-            socket = new PmiSocket(host.reactor, ends.pmi, rank, listener);
+            socket = new PmiSocket(host.reactor, host.pmiReactors.next(ranksOfJob), ends.pmi, rank, listener);
         }
         exitFd = host.features.pidfd() ? ChildProcesses.exitDescriptor(pid) : NONE;
         if (exitFd == NONE) {
@@ -66,11 +66,18 @@ final class RankProcess {
         }
         ExitStatus status = ChildProcesses.status(pid);
         if (status != null) {
-            if (socket != null) {
-                socket.drainAndClose();
+            host.reactor.unwatch(exitFd);
+            Runnable tell = () -> {
+                if (served) {
+                    hangUp();
+                    onExit.accept(status);
+                }
+            };
+            if (socket == null) {
+                tell.run();
+            } else {
+                socket.drainAndClose(tell);
             }
-            hangUp();
-            onExit.accept(status);
         } else if (exitFd == NONE) {
             pollMs = Math.min(2 * pollMs, MAX_POLL_MS);
             host.reactor.schedule(Duration.ofMillis(pollMs), () -> checkExit(onExit));

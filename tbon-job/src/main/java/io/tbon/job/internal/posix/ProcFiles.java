@@ -1,0 +1,45 @@
+package io.tbon.job.internal.posix;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import io.tbon.jni.Libc;
+
+/** Reads files of /proc with few system calls, and no exception for one that has gone. */
+final class ProcFiles {
+    private static final int PIECE_BYTES = 8192;
+
+    private ProcFiles() {}
+
+    /** Returns nothing for a process that has gone or is another user's. */
+    static String read(String path) {
+        int fd = Libc.open(Libc.cString(path), Libc.O_RDONLY | Libc.O_CLOEXEC, 0);
+        if (fd < 0) {
+            return "";
+        }
+        try (NativeBuffer buffer = new NativeBuffer(PIECE_BYTES)) {
+            StringBuilder text = new StringBuilder();
+            int count;
+            do {
+                count = (int) Libc.read(fd, buffer.address, PIECE_BYTES);
+                byte[] piece = new byte[Math.max(0, count)];
+                buffer.bytes.get(0, piece);
+                text.append(new String(piece, ISO_8859_1));
+            } while (count == PIECE_BYTES);
+            return text.toString();
+        } finally {
+            Libc.close(fd);
+        }
+    }
+
+    /** Returns the number that follows the label in a file, or -1. */
+    static long numberAfter(String path, String label) {
+        String text = read(path);
+        int found = text.indexOf(label);
+        int start = found + label.length();
+        int end = start;
+        while (found >= 0 && end < text.length() && Character.isDigit(text.charAt(end))) {
+            end++;
+        }
+        return end == start ? -1 : Long.parseLong(text, start, end, 10);
+    }
+}

@@ -1,0 +1,101 @@
+package io.tbon.job.internal.ranks;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import io.tbon.job.internal.posix.Executables;
+import io.tbon.job.internal.posix.FileVersion;
+import io.tbon.job.internal.posix.SharedLibraries;
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Remembers what programs, scripts and libraries hold, so that a job only asks whether each has changed. Any thread may call
+ * it, and it holds no lock while it touches a file.
+ */
+final class ProgramCache {
+    /** A file system's clock is coarse, so a file as new as this may change again without a sign. */
+    static final Duration SETTLING = Duration.ofSeconds(3);
+
+    private static final int MAX_FILES = 256;
+    private static final int MAX_SCRIPT_BYTES = 16 * 1024;
+    private static final int SNIFFED_BYTES = 128;
+    private static final Contents NOTHING = new Contents(new SharedLibraries(List.of(), ""), "", false);
+
+    private final Map<String, Known> files = new LinkedHashMap<>(16, 0.75f, true);
+    private final long settlingSeconds;
+
+    /**
+     * What a file holds.
+     *
+     * @param commands the beginning of a script, without its comments
+     * @param isBareScript whether it is text without a {@code #!} line, which the kernel refuses and a shell runs itself
+     */
+    record Contents(SharedLibraries libraries, String commands, boolean isBareScript) {}
+
+    private record Known(FileVersion version, Contents contents) {}
+
+    ProgramCache(Duration settling) {
+        settlingSeconds = settling.toSeconds();
+    }
+
+    /** What is no regular file, or cannot be read, holds nothing. A program may be allowed to run and not to be read. */
+    Contents contentsOf(String path) {
+        FileVersion version = FileVersion.of(path);
+        Known known = recall(path);
+        if (version != null && known != null && known.version.isSameAs(version)) {
+            return known.contents;
+        }
+        long nowSeconds = System.currentTimeMillis() / 1000;
+        try (RandomAccessFile file = Executables.openRegular(path)) {
+            if (file == null) {
+                return NOTHING;
+            }
+            Contents contents = read(file);
+            if (version != null && nowSeconds - version.changedSeconds() >= settlingSeconds) {
+                remember(path, new Known(version, contents));
+            }
+            return contents;
+        } catch (IOException unreadable) {
+            return NOTHING;
+        }
+    }
+
+    private synchronized @Nullable Known recall(String path) {
+        return files.get(path);
+    }
+
+    private synchronized void remember(String path, Known known) {
+        files.put(path, known);
+        if (files.size() > MAX_FILES) {
+            files.remove(files.keySet().iterator().next());
+        }
+    }
+
+    private static Contents read(RandomAccessFile file) throws IOException {
+        SharedLibraries libraries = SharedLibraries.of(file);
+        if (!libraries.needed().isEmpty()) {
+            return new Contents(libraries, "", false);
+        }
+        byte[] head = new byte[MAX_SCRIPT_BYTES];
+        file.seek(0);
+        String text = new String(head, 0, Math.max(0, file.read(head)), ISO_8859_1);
+        int zero = text.indexOf('\0');
+        boolean isBareScript = (zero < 0 || zero >= SNIFFED_BYTES) && !text.startsWith("#!");
+        return new Contents(libraries, zero < 0 ? withoutComments(text) : "", isBareScript);
+    }
+
+    private static String withoutComments(String script) {
+        StringBuilder commands = new StringBuilder();
+        for (String line : script.split("\n", -1)) {
+            if (line.startsWith("#!") || !line.strip().startsWith("#")) {
+                commands.append(line).append('\n');
+            }
+        }
+        return commands.toString();
+    }
+}
