@@ -11,4 +11,7 @@ module io.tbon.core {
     requires jdk.unsupported;
 
     exports io.tbon;
+    exports io.tbon.spi;
+
+    uses io.tbon.spi.FastPath;
 }

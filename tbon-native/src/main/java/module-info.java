@@ -4,4 +4,7 @@ module io.tbon.jni {
     requires static com.sun.jna;
 
     exports io.tbon.jni;
+
+    provides io.tbon.spi.FastPath with
+            io.tbon.jni.NativePath;
 }

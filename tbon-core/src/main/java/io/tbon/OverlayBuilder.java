@@ -7,6 +7,7 @@ import io.tbon.internal.live.LiveSettings;
 import io.tbon.internal.loop.Timers;
 import io.tbon.internal.membership.TreePlan;
 import io.tbon.internal.node.Settings;
+import io.tbon.spi.FastPath;
 import java.net.InetAddress;
 import java.net.URI;
 import java.time.Duration;
@@ -36,6 +37,7 @@ public final class OverlayBuilder {
     private int process;
     private @Nullable Secret secret;
     private @Nullable Supplier<Cryptography> cryptography;
+    private @Nullable FastPath fastPath;
     private @Nullable InetAddress address;
     private int lowPort;
     private int highPort;
@@ -130,10 +132,16 @@ public final class OverlayBuilder {
 
     /**
      * Supplies the cipher for this process's datagrams. It is called only if the process uses UDP. The default is
-     * {@link Cryptography#ofJdk}.
+     * OpenSSL's where tbon-native is a dependency and the host has libcrypto, and otherwise {@link Cryptography#ofJdk}.
      */
     public OverlayBuilder cryptography(Supplier<Cryptography> source) {
         cryptography = source;
+        return this;
+    }
+
+    /** Names the fast path, which spares the search for its provider. {@link FastPath#NONE} keeps this overlay to pure Java. */
+    public OverlayBuilder fastPath(FastPath path) {
+        fastPath = path;
         return this;
     }
 
@@ -339,7 +347,8 @@ public final class OverlayBuilder {
                 transport,
                 drivenByCaller,
                 threads,
-                cryptography);
+                cryptography,
+                fastPath);
     }
 
     private static long nanos(String what, Duration duration) {

@@ -255,16 +255,6 @@ public final class InstanceBuilder {
         return this;
     }
 
-    /**
-     * Whether processes encrypt datagrams with OpenSSL's libcrypto, where their hosts have it. It is many times faster
-     * than the JDK's cipher until that has been compiled, and always under {@code -XX:TieredStopAtLevel=1}. The default
-     * is false.
-     */
-    public InstanceBuilder nativeCipher(boolean used) {
-        settings.nativeCipher = used;
-        return this;
-    }
-
     /** Time spent before {@link #start} that counts in T_URI, such as a command's JVM start. The default is 0. */
     public InstanceBuilder priorStartup(Duration time) {
         priorStartup = time.isZero() ? time : positive("the prior start-up", time);

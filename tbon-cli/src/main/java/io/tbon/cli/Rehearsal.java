@@ -43,7 +43,6 @@ final class Rehearsal {
                 .size(4)
                 .processes(2)
                 .transport(Transport.UDP)
-                .nativeCipher(true)
                 .warmUpForJobs(true)
                 .jvmOptions(List.of("-XX:DumpLoadedClassList=" + directory.resolve("other" + Training.CLASS_LIST)))
                 .start()) {

@@ -54,7 +54,7 @@ final class TreeOptions {
 
     /** Returns a builder with the options that were given, and the library's defaults for the rest. */
     static InstanceBuilder builder(Arguments arguments) {
-        InstanceBuilder builder = Instance.builder().nativeCipher(true);
+        InstanceBuilder builder = Instance.builder();
         setShape(builder, arguments);
         setPlacement(builder, arguments);
         setNetwork(builder, arguments);

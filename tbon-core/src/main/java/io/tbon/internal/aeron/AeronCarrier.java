@@ -2,6 +2,7 @@ package io.tbon.internal.aeron;
 
 import io.aeron.Aeron;
 import io.aeron.CommonContext;
+import io.aeron.ExclusivePublication;
 import io.aeron.Image;
 import io.aeron.Subscription;
 import io.aeron.driver.MediaDriver;
@@ -16,8 +17,6 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.channels.Selector;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import org.agrona.CloseHelper;
@@ -29,14 +28,15 @@ import org.jspecify.annotations.Nullable;
  * for each neighbour. It starts only what the layout needs, which for a lone broker is nothing.
  */
 public final class AeronCarrier implements Carrier, AutoCloseable {
-    private static final int STREAM = 1;
     private static final int FRAGMENTS_A_POLL = 64;
+
+    /** The driver's whole cycle is needed only for its timers, and to make or end a stream. */
+    private static final long CYCLE_EVERY_NS = 50_000_000;
 
     /** Room in shared memory for the links of orphans, beyond those of the plan. */
     private static final int SPARE_LINKS = 2;
 
     private final ArrayDeque<AutoCloseable> resources = new ArrayDeque<>();
-    private final List<AeronOutlet> outlets = new ArrayList<>();
     private final DriverClock clock = new DriverClock();
     private final @Nullable UdpSettings udp;
     private @Nullable MediaDriver driver;
@@ -50,7 +50,8 @@ public final class AeronCarrier implements Carrier, AutoCloseable {
     private @Nullable Throwable driverFault;
     private @Nullable Throwable handlerFault;
     private String address = "";
-    private long nanosUntilProbe = Long.MAX_VALUE;
+    private boolean cycleDue = true;
+    private long cycledNs;
 
     public AeronCarrier(boolean ipc, @Nullable UdpSettings udp, Traffic traffic, Threads threads) throws IOException {
         this.udp = udp;
@@ -75,38 +76,53 @@ public final class AeronCarrier implements Carrier, AutoCloseable {
         return selector;
     }
 
-    /** Whether it has sockets, and no stream on them that waits for its receiver. */
-    public boolean isQuiet() {
-        return sockets != null && sockets.isQuiet();
+    /** Waits until a socket is ready or the selector is woken, or with 0 only looks. The next {@link #receive} reads those. */
+    public void select(long millis) throws IOException {
+        if (selector != null && sockets != null && driver != null) {
+            if (millis == 0) {
+                selector.selectNow(sockets);
+            } else {
+                selector.select(sockets, millis);
+            }
+        }
     }
 
     public long nanosUntilProbe() {
-        return nanosUntilProbe;
+        return sockets == null ? Long.MAX_VALUE : sockets.outlets.nanosUntilProbe(clock.nanoTime());
     }
 
-    /** Drives the driver and the client once, and hands over what has arrived. It throws what the taker of that threw. */
-    public int doWork() {
-        if (driver == null || client == null) {
+    /** Hands over what has arrived, and returns 0 if that was nothing. It throws what the taker of that threw. */
+    public int receive(long nowNs) {
+        if (driver == null || arrivals == null) {
             return 0;
         }
-        long nowNs = System.nanoTime();
-        clock.advance(nowNs);
+        long driverNs = clock.advance(nowNs);
+        int work = shared == null ? 0 : shared.poll(fragments, FRAGMENTS_A_POLL);
         if (sockets != null) {
-            probe(nowNs, sockets.isLossy(nowNs));
-        }
-        int work = driver.sharedAgentInvoker().invoke()
-                + client.conductorAgentInvoker().invoke();
-        if (shared != null) {
-            work += shared.poll(fragments, FRAGMENTS_A_POLL);
-        }
-        if (inbound != null && sockets != null && arrivals != null) {
-            clock.keepStreams(inbound, arrivals, sockets);
-            work += inbound.poll(fragments, FRAGMENTS_A_POLL) + sockets.deliver(arrivals, nowNs);
+            work += sockets.receive(fragments, arrivals, driverNs);
         }
         Throwable thrown = handlerFault;
         if (thrown != null) {
             handlerFault = null;
             LangUtil.rethrowUnchecked(thrown);
+        }
+        return work;
+    }
+
+    /** Sends what was offered, and does the driver's chores if they are due. It returns 0 if there was nothing. */
+    public int send(long nowNs) {
+        if (driver == null || arrivals == null) {
+            return 0;
+        }
+        long driverNs = clock.advance(nowNs);
+        int work = sockets == null ? 0 : sockets.send(arrivals, driverNs);
+        if (cycleDue || driverNs - cycledNs >= CYCLE_EVERY_NS) {
+            cycledNs = driverNs;
+            if (inbound != null && sockets != null) {
+                clock.keepStreams(inbound, arrivals, sockets);
+                sockets.hangUpIfIdle();
+            }
+            work += cycle();
         }
         return work;
     }
@@ -125,9 +141,15 @@ public final class AeronCarrier implements Carrier, AutoCloseable {
 
     @Override
     public Outlet openLocal() {
-        return udp != null && udp.withinProcess()
-                ? open(address)
-                : publish(CommonContext.IPC_CHANNEL, Driver.LOCAL_MTU, false, () -> {});
+        if (udp != null && udp.withinProcess()) {
+            return open(address);
+        }
+        return new AeronOutlet(publish(CommonContext.IPC_CHANNEL), Driver.LOCAL_MTU) {
+            @Override
+            void onOffer(boolean taken) {
+                cycleDue |= !taken;
+            }
+        };
     }
 
     @Override
@@ -135,13 +157,8 @@ public final class AeronCarrier implements Carrier, AutoCloseable {
         Sockets own = Objects.requireNonNull(sockets);
         InetSocketAddress peer = Sockets.resolve(peerAddress);
         own.hangUp(); // The range may have no other port for this stream.
-        Outlet outlet = publish(
-                "aeron:udp?endpoint=" + peerAddress + "|mtu=" + Driver.LOCAL_MTU,
-                own.largestDatagramTo(peer),
-                !own.isOnThisHost(peer),
-                () -> own.unwatch(peer));
-        own.watch(peer, peerAddress);
-        return outlet;
+        return own.outletOf(
+                publish("aeron:udp?endpoint=" + peerAddress + "|mtu=" + Driver.LOCAL_MTU), peer, peerAddress);
     }
 
     @Override
@@ -165,13 +182,11 @@ public final class AeronCarrier implements Carrier, AutoCloseable {
     private void start(boolean ipc, Traffic traffic, Threads threads) throws IOException {
         UdpSettings settings = udp;
         // Cryptography is as slow to start as the driver, so it starts meanwhile.
-        CompletableFuture<Seal> seal = settings == null
-                ? null
-                : threads.call(
-                        "tbon-cipher",
-                        () -> new Seal(settings.cryptography().get(), settings.secret(), settings.neighbours()));
-        if (seal != null) {
-            own(() -> seal.thenAccept(Seal::close));
+        Refusals refusals = new Refusals();
+        CompletableFuture<Datagrams> datagrams =
+                settings == null ? null : threads.call("tbon-cipher", () -> new Datagrams(settings, traffic, refusals));
+        if (datagrams != null) {
+            own(() -> datagrams.thenAccept(Datagrams::close));
         }
         int links = settings == null ? 0 : settings.neighbours() + SPARE_LINKS;
         DriverDirectory directory =
@@ -180,12 +195,13 @@ public final class AeronCarrier implements Carrier, AutoCloseable {
         // One link more than the plan has, for a new parent while the old one's streams linger.
         ReservedLogs logs =
                 new ReservedLogs(directory, settings == null ? 1 : 2 * (settings.neighbours() + 1) + (ipc ? 1 : 0));
-        logs.install(context);
+        DriverInternals.setLogFactory(context, logs);
         logs.reserve();
-        if (settings != null && seal != null) {
+        if (settings != null && datagrams != null) {
             Driver.fitUdp(context);
             selector = own(Selector.open());
-            sockets = own(new Sockets(settings, seal, selector, traffic));
+            sockets = own(
+                    new Sockets(settings, datagrams, refusals, selector, () -> cycleDue = true, this::onDriverError));
             sockets.install(context);
             traffic.countRetransmitsWith(() -> driver == null
                     ? 0
@@ -197,14 +213,18 @@ public final class AeronCarrier implements Carrier, AutoCloseable {
         Driver.fitControlFile(context, directory, links);
         client = own(Driver.connect(driver, this::onDriverError, this::onHandlerError));
         if (ipc) {
-            shared = client.addSubscription(CommonContext.IPC_CHANNEL, STREAM);
+            shared = client.addSubscription(CommonContext.IPC_CHANNEL, Driver.STREAM);
         }
-        if (settings != null) {
+        if (settings != null && sockets != null) {
+            Intake intake = sockets.intake;
             String host = settings.address().getHostAddress();
             inbound = client.addSubscription(
-                    "aeron:udp?endpoint=" + (host.contains(":") ? "[" + host + "]" : host) + ":0", STREAM);
+                    "aeron:udp?endpoint=" + (host.contains(":") ? "[" + host + "]" : host) + ":0",
+                    Driver.STREAM,
+                    image -> intake.onAvailable(image, context),
+                    null);
             while (inbound.resolvedEndpoint() == null) {
-                doWork();
+                cycle();
                 if (driverFault != null) {
                     LangUtil.rethrowUnchecked(driverFault);
                 }
@@ -213,32 +233,21 @@ public final class AeronCarrier implements Carrier, AutoCloseable {
         }
     }
 
-    private Outlet publish(String channel, int frameBytes, boolean probes, Runnable onClose) {
+    private ExclusivePublication publish(String channel) {
+        cycleDue = true;
         try {
-            AeronOutlet outlet = new AeronOutlet(
-                    Objects.requireNonNull(client).addExclusivePublication(channel, STREAM),
-                    frameBytes,
-                    probes,
-                    onClose);
-            if (probes) {
-                outlets.add(outlet);
-            }
-            return outlet;
+            return Objects.requireNonNull(client).addExclusivePublication(channel, Driver.STREAM);
         } catch (AeronException e) {
             throw takeFault() instanceof RuntimeException original ? original : e;
         }
     }
 
-    private void probe(long nowNs, boolean lossy) {
-        nanosUntilProbe = Long.MAX_VALUE;
-        for (int i = outlets.size() - 1; i >= 0; i--) {
-            AeronOutlet outlet = outlets.get(i);
-            if (outlet.isClosed()) {
-                outlets.remove(i);
-            } else {
-                nanosUntilProbe = Math.min(nanosUntilProbe, outlet.probe(nowNs, lossy));
-            }
-        }
+    /** One cycle may leave work for the next. */
+    private int cycle() {
+        int work = Objects.requireNonNull(driver).sharedAgentInvoker().invoke()
+                + Objects.requireNonNull(client).conductorAgentInvoker().invoke();
+        cycleDue = work > 0;
+        return work;
     }
 
     private void onDriverError(Throwable error) {

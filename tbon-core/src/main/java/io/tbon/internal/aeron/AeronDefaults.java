@@ -42,6 +42,7 @@ final class AeronDefaults {
         context.statusMessageTimeoutNs(Configuration.STATUS_MESSAGE_TIMEOUT_DEFAULT_NS);
         context.counterFreeToReuseTimeoutNs(Configuration.DEFAULT_COUNTER_FREE_TO_REUSE_TIMEOUT_NS);
         context.retransmitUnicastDelayNs(Configuration.RETRANSMIT_UNICAST_DELAY_DEFAULT_NS);
+        context.retransmitUnicastLingerNs(Configuration.RETRANSMIT_UNICAST_LINGER_DEFAULT_NS);
         context.nakUnicastDelayNs(Configuration.NAK_UNICAST_DELAY_DEFAULT_NS);
         context.nakUnicastRetryDelayRatio(Configuration.NAK_UNICAST_RETRY_DELAY_RATIO_DEFAULT);
         context.nakMulticastMaxBackoffNs(Configuration.NAK_MAX_BACKOFF_DEFAULT_NS);

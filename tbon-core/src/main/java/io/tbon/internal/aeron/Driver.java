@@ -3,9 +3,11 @@ package io.tbon.internal.aeron;
 import io.aeron.Aeron;
 import io.aeron.CncFileDescriptor;
 import io.aeron.driver.MediaDriver;
+import io.aeron.driver.StaticDelayGenerator;
 import io.aeron.driver.ThreadingMode;
 import io.aeron.driver.reports.LossReportUtil;
 import io.aeron.logbuffer.FrameDescriptor;
+import io.tbon.spi.BatchCipher;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.net.StandardSocketOptions;
@@ -19,6 +21,9 @@ import org.agrona.concurrent.status.CountersReader;
 
 /** The settings of an embedded media driver and its one client, both driven by the loop thread. */
 final class Driver {
+    /** The id of every stream. */
+    static final int STREAM = 1;
+
     /** A stream maps three of these at each end. */
     static final int TERM_LENGTH = 1 << 18;
 
@@ -48,7 +53,7 @@ final class Driver {
     static int mtuWithin(int packetBytes) {
         return Math.min(
                 LOCAL_MTU,
-                (packetBytes - IPV6_AND_UDP_HEADER_BYTES - Seal.OVERHEAD) & -FrameDescriptor.FRAME_ALIGNMENT);
+                (packetBytes - IPV6_AND_UDP_HEADER_BYTES - BatchCipher.OVERHEAD) & -FrameDescriptor.FRAME_ALIGNMENT);
     }
 
     /** Each link maps a stream in each direction, and the brokers of the process one more. */
@@ -72,6 +77,8 @@ final class Driver {
         AeronRange.useNoAsyncThread(context);
         return (embedderSetsAeron() ? AeronDefaults.restore(context) : context)
                 .nanoClock(clock)
+                .senderCachedNanoClock(clock.cached)
+                .receiverCachedNanoClock(clock.cached)
                 .aeronDirectoryName(directory)
                 .errorHandler(errors)
                 .threadingMode(ThreadingMode.INVOKER)
@@ -81,7 +88,7 @@ final class Driver {
                 .socketRcvbufLength(0)
                 .initialWindowLength(2 * LOCAL_MTU)
                 .reResolutionCheckIntervalNs(0)
-                .retransmitUnicastLingerNs(TimeUnit.MICROSECONDS.toNanos(500))
+                .unicastFeedbackDelayGenerator(new StaticDelayGenerator(0, Resends.SHORTEST_WAIT_NS))
                 .clientLivenessTimeoutNs(NEVER_NS)
                 .publicationUnblockTimeoutNs(2 * NEVER_NS)
                 .imageLivenessTimeoutNs(DriverClock.STREAM_TIMEOUT_NS)
@@ -98,10 +105,7 @@ final class Driver {
                     .socketRcvbufLength(granted)
                     .socketSndbufLength(trial.setOption(StandardSocketOptions.SO_SNDBUF, TERM_LENGTH)
                             .getOption(StandardSocketOptions.SO_SNDBUF))
-                    .initialWindowLength(Math.min(TERM_LENGTH, granted) / 2)
-                    .congestControlSupplier(
-                            (id, channel, stream, session, term, mtu, control, source, clock, driver, counters) ->
-                                    new ReceiveWindow(driver.initialWindowLength()));
+                    .initialWindowLength(Math.min(TERM_LENGTH, granted) / 2);
         }
     }
 

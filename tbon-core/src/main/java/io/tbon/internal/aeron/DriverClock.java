@@ -2,14 +2,11 @@ package io.tbon.internal.aeron;
 
 import io.aeron.Image;
 import io.aeron.Subscription;
-import io.aeron.logbuffer.LogBufferDescriptor;
-import io.aeron.protocol.DataHeaderFlyweight;
-import io.aeron.protocol.HeaderFlyweight;
 import io.tbon.internal.wire.Carrier;
 import java.util.HashMap;
 import java.util.Map;
+import org.agrona.concurrent.CachedNanoClock;
 import org.agrona.concurrent.NanoClock;
-import org.agrona.concurrent.UnsafeBuffer;
 
 /**
  * The media driver's clock, and with it the life of inbound streams. Aeron frees such a stream only when it has been silent for
@@ -25,6 +22,9 @@ final class DriverClock implements NanoClock {
     /** A stream that has brought nothing yet may be a neighbour's that has stalled, or a dead process's. */
     private static final int REFRESHES_OF_THE_UNREAD = 120;
 
+    /** What the driver's streams read. Its cycle would set it, but they also run between cycles. */
+    final CachedNanoClock cached = new CachedNanoClock();
+
     private Map<Long, Integer> unread = Map.of();
     private long realNs = System.nanoTime();
     private long nowNs = realNs;
@@ -35,9 +35,11 @@ final class DriverClock implements NanoClock {
         return nowNs;
     }
 
-    void advance(long realNowNs) {
+    long advance(long realNowNs) {
         nowNs += Math.min(realNowNs - realNs, LONGEST_STEP_NS);
         realNs = realNowNs;
+        cached.update(nowNs);
+        return nowNs;
     }
 
     void keepStreams(Subscription inbound, Carrier.Arrivals owner, Sockets sockets) {
@@ -45,9 +47,6 @@ final class DriverClock implements NanoClock {
             return;
         }
         refreshedNs = nowNs;
-        DataHeaderFlyweight heartbeat =
-                new DataHeaderFlyweight(new UnsafeBuffer(new byte[DataHeaderFlyweight.HEADER_LENGTH]));
-        heartbeat.flags(DataHeaderFlyweight.BEGIN_AND_END_FLAGS).headerType(HeaderFlyweight.HDR_TYPE_DATA);
         Map<Long, Integer> unreadBefore = unread;
         unread = new HashMap<>();
         for (Image image : inbound.images()) {
@@ -56,13 +55,7 @@ final class DriverClock implements NanoClock {
             }
             if (owner.keeps(image.correlationId())
                     || unread.getOrDefault(image.correlationId(), Integer.MAX_VALUE) <= REFRESHES_OF_THE_UNREAD) {
-                long position = image.position();
-                sockets.inject(heartbeat
-                        .sessionId(image.sessionId())
-                        .streamId(inbound.streamId())
-                        .termId(LogBufferDescriptor.computeTermIdFromPosition(
-                                position, image.positionBitsToShift(), image.initialTermId()))
-                        .termOffset((int) position & (image.termBufferLength() - 1)));
+                sockets.refresh(image);
             }
         }
     }

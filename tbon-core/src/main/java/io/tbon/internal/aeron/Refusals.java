@@ -12,6 +12,7 @@ final class Refusals {
     private static final long MEAN_DEATH_AFTER_NS = 200_000_000;
 
     private final Map<InetSocketAddress, Long> refusedSinceNs = new HashMap<>();
+    private final ArrayDeque<InetSocketAddress> doubtful = new ArrayDeque<>();
     private final ArrayDeque<InetSocketAddress> unreachable = new ArrayDeque<>();
 
     void onRefusal(InetSocketAddress peer) {
@@ -20,11 +21,19 @@ final class Refusals {
         if (sinceNs != null && nowNs - sinceNs >= MEAN_DEATH_AFTER_NS) {
             unreachable.add(peer);
             forget(peer);
+        } else {
+            doubtful.add(peer);
         }
     }
 
-    boolean isPending(InetSocketAddress peer) {
-        return refusedSinceNs.containsKey(peer);
+    boolean isAnyPending() {
+        return !refusedSinceNs.isEmpty();
+    }
+
+    /** A peer that has refused since the last call, and is not yet taken for dead. */
+    @Nullable
+    InetSocketAddress nextDoubtful() {
+        return doubtful.poll();
     }
 
     void forget(InetSocketAddress peer) {

@@ -18,11 +18,11 @@ final class ReplayWindow {
     }
 
     boolean isNew(long number) {
-        return number > highest[Math.floorMod(number, SIZE)];
+        return number > highest[(int) number & (SIZE - 1)];
     }
 
     void add(long number) {
-        highest[Math.floorMod(number, SIZE)] = number;
+        highest[(int) number & (SIZE - 1)] = number;
     }
 
     long highest() {

@@ -1,15 +1,11 @@
 package io.tbon.internal.aeron;
 
 import io.aeron.driver.Configuration;
-import io.aeron.driver.MediaDriver;
 import io.aeron.driver.buffer.LogFactory;
 import io.aeron.driver.buffer.RawLog;
 import io.aeron.logbuffer.LogBufferDescriptor;
 import java.io.File;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.MethodType;
 import java.util.ArrayDeque;
-import org.agrona.LangUtil;
 
 /**
  * The files that hold Aeron's streams. Aeron's own are sparse, and touching a page that a full file system cannot give
@@ -30,20 +26,6 @@ final class ReservedLogs implements LogFactory {
     ReservedLogs(DriverDirectory directory, int reserved) {
         this.directory = directory;
         this.reserved = reserved;
-    }
-
-    /** Aeron publishes the interface, but not the way to give it one. */
-    void install(MediaDriver.Context context) {
-        try {
-            MethodHandles.privateLookupIn(MediaDriver.Context.class, MethodHandles.lookup())
-                    .findVirtual(
-                            MediaDriver.Context.class,
-                            "logFactory",
-                            MethodType.methodType(MediaDriver.Context.class, LogFactory.class))
-                    .invoke(context, this);
-        } catch (Throwable e) {
-            LangUtil.rethrowUnchecked(e);
-        }
     }
 
     /** Takes the room for all the streams of the plan. */

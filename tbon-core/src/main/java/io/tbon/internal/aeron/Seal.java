@@ -1,34 +1,40 @@
 package io.tbon.internal.aeron;
 
-import io.tbon.Cryptography;
+import static io.tbon.spi.BatchCipher.ID_BYTES;
+import static io.tbon.spi.BatchCipher.OVERHEAD;
+import static java.nio.ByteOrder.BIG_ENDIAN;
+
 import io.tbon.Secret;
+import io.tbon.spi.BatchCipher;
+import io.tbon.spi.BatchSocket;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import org.agrona.collections.Long2LongHashMap;
 import org.agrona.collections.Long2ObjectHashMap;
+import org.agrona.concurrent.UnsafeBuffer;
 
 /**
- * Seals and opens the datagrams of one process with AES-256-GCM. A datagram is the sender's random id (12 bytes), its
- * count of datagrams (8), the ciphertext and the tag (16). The key comes from the secret and the id, so each sender has
- * its own, and the count is the nonce. The tag also covers the receiving socket's address, so a datagram opens nowhere
- * else.
+ * Seals and opens the datagrams of one process with AES-256-GCM, a {@linkplain BatchSocket batch} at a time. A datagram is the
+ * sender's random id (12 bytes), its count of datagrams (8), the ciphertext and the tag (16). The key comes from the secret and
+ * the id, so each sender has its own, and the count is the nonce. The tag also covers the receiving socket's address, so a
+ * datagram opens nowhere else.
  */
 final class Seal implements AutoCloseable {
-    static final int OVERHEAD = 36;
-
-    private static final int ID_LENGTH = 12;
-    private static final int HEADER_LENGTH = ID_LENGTH + Long.BYTES;
-    private static final int MAX_DATAGRAM = Cryptography.MAX_BYTES;
     private static final int SPARE_SENDERS = 64;
     private static final byte[] PURPOSE = "tbon datagram key".getBytes(StandardCharsets.US_ASCII);
 
-    private final Cryptography cryptography;
+    /** What {@link #seal} wrote last. */
+    final ByteBuffer sealed = ByteBuffer.allocateDirect(BatchSocket.SLOT_BYTES);
+
+    /** What {@link #open} wrote last. */
+    final ByteBuffer opened = ByteBuffer.allocateDirect(BatchSocket.SLOT_BYTES);
+
+    private final UnsafeBuffer header = new UnsafeBuffer(sealed);
+    private final BatchCipher cipher;
     private final byte[] secret;
-    private final byte[] id = new byte[ID_LENGTH];
-    private final byte[] nonce = new byte[Cryptography.NONCE_BYTES];
-    private final Cryptography.Key key;
+    private final BatchCipher.Key key;
     private final int mostRecent;
     private Long2ObjectHashMap<Sender> recent = new Long2ObjectHashMap<>();
     private Long2ObjectHashMap<Sender> earlier = new Long2ObjectHashMap<>();
@@ -36,94 +42,105 @@ final class Seal implements AutoCloseable {
     /** Of a sender that has long been silent, such as one that only joined through this process, its last count is enough. */
     private final Long2LongHashMap lastCounts = new Long2LongHashMap(0);
 
-    private final byte[] plain = new byte[MAX_DATAGRAM];
-    private final byte[] sealed = new byte[MAX_DATAGRAM];
-    private final ByteBuffer sealedFields = ByteBuffer.wrap(sealed);
-    private final ByteBuffer outgoing = ByteBuffer.allocateDirect(MAX_DATAGRAM);
     private long count;
 
-    private record Sender(int restOfId, Cryptography.Key key, ReplayWindow seen) {}
+    /**
+     * The listening socket and the others are read in no fixed order, so each has a window. No datagram opens at both, since
+     * the listening socket keeps its address.
+     */
+    private record Sender(int restOfId, BatchCipher.Key key, ReplayWindow listening, ReplayWindow others) {}
 
-    Seal(Cryptography cryptography, Secret secret, int neighbours) {
-        this.cryptography = cryptography;
+    Seal(BatchCipher cipher, Secret secret, int neighbours) {
+        this.cipher = cipher;
         this.secret = secret.toArray();
         mostRecent = 2 * neighbours + SPARE_SENDERS;
-        cryptography.random(id);
-        key = keyOf(id);
+        byte[] id = new byte[ID_BYTES];
+        cipher.random(id);
+        header.putBytes(0, id);
+        key = keyOf(header, 0);
     }
 
-    /** Consumes the datagram, and returns it sealed in a buffer that is good until the next call. */
-    ByteBuffer seal(ByteBuffer datagram, InetSocketAddress receiver) {
-        int length = datagram.remaining();
-        datagram.get(plain, 0, length);
-        sealedFields.put(0, id).putLong(ID_LENGTH, ++count);
-        key.encrypt(nonceOfSealed(), bytesOf(receiver), plain, length, sealed, HEADER_LENGTH);
-        return outgoing.clear().put(sealed, 0, length + OVERHEAD).flip();
+    /** A socket's address as a tag covers it. */
+    static byte[] bytesOf(InetSocketAddress socket) {
+        byte[] host = socket.getAddress().getAddress();
+        byte[] bytes = Arrays.copyOf(host, host.length + Short.BYTES);
+        bytes[host.length] = (byte) (socket.getPort() >> Byte.SIZE);
+        bytes[host.length + 1] = (byte) socket.getPort();
+        return bytes;
     }
 
-    /** Replaces the bytes before the buffer's position with their plain text, or returns false if they are not to be trusted. */
-    boolean open(ByteBuffer datagram, InetSocketAddress receiver) {
-        int length = datagram.position();
-        if (length < OVERHEAD) {
-            return false;
+    /** Returns the length of the sealed batch. */
+    int seal(ByteBuffer plain, int offset, int length, int datagramBytes, byte[] receiver) {
+        int datagrams = (length + datagramBytes - 1) / datagramBytes;
+        header.putLong(ID_BYTES, count + 1, BIG_ENDIAN);
+        count += datagrams;
+        key.seal(receiver, plain, offset, length, datagramBytes, sealed);
+        return length + datagrams * OVERHEAD;
+    }
+
+    /**
+     * Opens datagrams from the start of a batch, for as long as they are one sender's, in its order and to be trusted. It returns
+     * how many, so 0 rejects the first.
+     */
+    int open(UnsafeBuffer batch, int offset, int length, int datagramBytes, byte[] receiver, boolean listening) {
+        if (Math.min(length, datagramBytes) < OVERHEAD) {
+            return 0;
         }
-        datagram.get(0, sealed, 0, length);
-        long number = sealedFields.getLong(ID_LENGTH);
-        long senderId = sealedFields.getLong(0);
+        long senderId = batch.getLong(offset);
+        long first = batch.getLong(offset + ID_BYTES, BIG_ENDIAN);
         Sender current = recent.get(senderId);
-        Sender known = current != null ? current : earlier.get(senderId);
-        if (known != null
-                ? known.restOfId != sealedFields.getInt(Long.BYTES) || !known.seen.isNew(number)
-                : number <= lastCounts.get(senderId)) {
-            return false;
+        Sender sender = current != null ? current : earlier.get(senderId);
+        if (sender == null) {
+            long floor = lastCounts.get(senderId);
+            if (first <= floor) {
+                return 0;
+            }
+            sender = new Sender(
+                    batch.getInt(offset + Long.BYTES),
+                    keyOf(batch, offset),
+                    new ReplayWindow(floor),
+                    new ReplayWindow(floor));
         }
-        Sender sender = known != null
-                ? known
-                : new Sender(
-                        sealedFields.getInt(Long.BYTES), keyOf(sealed), new ReplayWindow(lastCounts.get(senderId)));
-        if (!sender.key.decrypt(nonceOfSealed(), bytesOf(receiver), plain, length - OVERHEAD, sealed, HEADER_LENGTH)) {
-            return false;
+        ReplayWindow seen = listening ? sender.listening : sender.others;
+        int fresh = 0;
+        for (int at = offset; at + OVERHEAD <= offset + length; at += datagramBytes, fresh++) {
+            if (batch.getLong(at) != senderId
+                    || batch.getInt(at + Long.BYTES) != sender.restOfId
+                    || batch.getLong(at + ID_BYTES, BIG_ENDIAN) != first + fresh
+                    || !seen.isNew(first + fresh)) {
+                break;
+            }
         }
-        sender.seen.add(number);
-        if (current == null) {
+        int trusted = sender.key.open(
+                receiver, batch.byteBuffer(), offset, Math.min(length, fresh * datagramBytes), datagramBytes, opened);
+        for (int i = 0; i < trusted; i++) {
+            seen.add(first + i);
+        }
+        if (trusted > 0 && current == null) {
             remember(senderId, sender);
         }
-        datagram.clear().put(plain, 0, length - OVERHEAD);
-        return true;
+        return trusted;
     }
 
     @Override
     public void close() {
-        cryptography.close();
+        cipher.close();
     }
 
     private void remember(long senderId, Sender sender) {
         earlier.remove(senderId);
         if (recent.size() == mostRecent) {
-            earlier.forEach((silent, was) -> lastCounts.put(silent.longValue(), was.seen.highest()));
+            earlier.forEach((silent, was) ->
+                    lastCounts.put(silent.longValue(), Math.max(was.listening.highest(), was.others.highest())));
             earlier = recent;
             recent = new Long2ObjectHashMap<>();
         }
         recent.put(senderId, sender);
     }
 
-    /** The end of the header, which holds the count. */
-    private byte[] nonceOfSealed() {
-        System.arraycopy(sealed, HEADER_LENGTH - nonce.length, nonce, 0, nonce.length);
-        return nonce;
-    }
-
-    private Cryptography.Key keyOf(byte[] startsWithId) {
-        byte[] message = Arrays.copyOf(PURPOSE, PURPOSE.length + ID_LENGTH);
-        System.arraycopy(startsWithId, 0, message, PURPOSE.length, ID_LENGTH);
-        return cryptography.aesGcm(cryptography.hmacSha256(secret, message));
-    }
-
-    private static byte[] bytesOf(InetSocketAddress socket) {
-        byte[] host = socket.getAddress().getAddress();
-        return ByteBuffer.allocate(host.length + Short.BYTES)
-                .put(host)
-                .putShort((short) socket.getPort())
-                .array();
+    private BatchCipher.Key keyOf(UnsafeBuffer datagrams, int idAt) {
+        byte[] message = Arrays.copyOf(PURPOSE, PURPOSE.length + ID_BYTES);
+        datagrams.getBytes(idAt, message, PURPOSE.length, ID_BYTES);
+        return cipher.aesGcm(cipher.hmacSha256(secret, message));
     }
 }

@@ -7,7 +7,7 @@ import org.agrona.collections.Long2LongHashMap;
 
 /**
  * Tells which status messages need not be sent. Aeron reports five times a second how much of each stream it has. A sender
- * that has missed the report goes on with its heartbeats, so one that is silent needs no repeat.
+ * that has missed the report goes on with its probes, so one that is silent needs no repeat.
  */
 final class StatusFilter {
     private static final long NONE = -1;

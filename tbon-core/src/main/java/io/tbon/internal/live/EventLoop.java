@@ -11,16 +11,15 @@ import org.jspecify.annotations.Nullable;
 
 /** One pass over the tasks, the timers, the wire and Aeron, and the thread that repeats it and sleeps in between. */
 final class EventLoop implements Agent {
-    /** Aeron's heartbeat, which finds a lost last packet, is due this long after the last work. */
-    private static final long FIRST_SLEEP_NS = 101_000_000;
-
     private static final long LONGEST_SLEEP_NS = 1_000_000_000;
     private static final long BACKLOG_SLEEP_NS = 10_000_000;
     private static final long HELPER_PAUSE_NS = 100_000;
     private static final long LONGEST_DRAIN_NS = 300_000_000;
+    private static final long SHORT_NAP_NS = 100_000;
+    private static final long MILLISECOND_NS = 1_000_000;
 
-    /** A pass that finds a gap in a stream reports no work, and the next one asks for the packet. */
-    private static final int EMPTY_PASSES_UNTIL_IDLE = 2;
+    /** Sleeping finds the sockets that are ready. A loop too busy to sleep spends a system call on that after this many passes. */
+    private static final int PASSES_A_LOOK = 4;
 
     /** Heap that is let go at a fault, so that a process whose heap is full can still end in order. */
     private static final AtomicReference<byte @Nullable []> RESERVE = new AtomicReference<>();
@@ -33,7 +32,8 @@ final class EventLoop implements Agent {
     private final AeronCarrier carrier;
 
     private final boolean exactTimers;
-    private int emptyPasses;
+    private boolean idle;
+    private int passesSinceLook;
     private boolean inPass;
     private boolean interrupted;
     private boolean draining;
@@ -53,8 +53,12 @@ final class EventLoop implements Agent {
 
     @Override
     public int doWork() {
+        return doWork(true);
+    }
+
+    private int doWork(boolean look) {
         synchronized (tasks) {
-            int work = ended ? 0 : doWorkLocked();
+            int work = ended ? 0 : doWorkLocked(look);
             if (interrupted) {
                 interrupted = false;
                 Thread.currentThread().interrupt();
@@ -63,15 +67,15 @@ final class EventLoop implements Agent {
         }
     }
 
-    private int doWorkLocked() {
+    private int doWorkLocked(boolean look) {
         tasks.claimForCurrentThread();
         inPass = true;
         long beganNs = System.nanoTime();
-        int work = pass();
+        int work = pass(look, beganNs);
         if (work > 0) {
             overlay.passes().record(beganNs, System.nanoTime());
         }
-        emptyPasses = work > 0 ? 0 : Math.min(emptyPasses + 1, Short.MAX_VALUE);
+        idle = work == 0;
         if (overlay.isFinished() && isDrained()) {
             end();
         }
@@ -99,8 +103,8 @@ final class EventLoop implements Agent {
 
     void runToEnd() {
         while (!ended) {
-            doWork();
-            if (emptyPasses >= EMPTY_PASSES_UNTIL_IDLE && !ended) {
+            doWork(passesSinceLook++ >= PASSES_A_LOOK);
+            if (idle && !ended) {
                 sleep();
             }
         }
@@ -132,11 +136,16 @@ final class EventLoop implements Agent {
         tasks.end();
     }
 
-    private int pass() {
+    private int pass(boolean look, long nowNs) {
         try {
-            int work = tasks.run() + overlay.expireTimers();
             interrupted |= Thread.interrupted(); // Aeron cannot map a file on an interrupted thread.
-            work += wire.flush() + carrier.doWork();
+            if (look) {
+                passesSinceLook = 0;
+                carrier.select(0);
+            }
+            int work = carrier.receive(nowNs) + tasks.run() + overlay.expireTimers();
+            interrupted |= Thread.interrupted();
+            work += wire.flush() + carrier.send(work == 0 ? nowNs : System.nanoTime());
             Throwable fault = carrier.takeFault();
             if (fault != null) {
                 overlay.onCarrierFault(fault);
@@ -149,14 +158,29 @@ final class EventLoop implements Agent {
         }
     }
 
+    /** Sleeps until there is a task or a datagram. A selector counts in milliseconds, so an exact sleep ends in naps. */
     private void sleep() {
-        long nanos = emptyPasses == EMPTY_PASSES_UNTIL_IDLE && !carrier.isQuiet() ? FIRST_SLEEP_NS : LONGEST_SLEEP_NS;
-        nanos = Math.min(wire.hasBacklog() ? BACKLOG_SLEEP_NS : nanos, carrier.nanosUntilProbe());
+        long nanos = Math.min(wire.hasBacklog() ? BACKLOG_SLEEP_NS : LONGEST_SLEEP_NS, carrier.nanosUntilProbe());
+        nanos = Math.min(nanos, overlay.nanosUntilTimer());
+        long millis = (nanos + (exactTimers ? 0 : MILLISECOND_NS - 1)) / MILLISECOND_NS;
         Thread.interrupted(); // Nothing but closing ends this thread, and the flag would keep it from sleeping.
         try {
-            tasks.sleep(Math.min(nanos, overlay.nanosUntilTimer()), exactTimers);
+            if (!tasks.beginSleep() || nanos <= 0) {
+                return;
+            }
+            if (carrier.selector() == null) {
+                LockSupport.parkNanos(nanos);
+                return;
+            }
+            if (millis == 0) {
+                LockSupport.parkNanos(Math.min(nanos, SHORT_NAP_NS));
+            }
+            passesSinceLook = 0;
+            carrier.select(millis);
         } catch (IOException e) {
             overlay.onFault(e);
+        } finally {
+            tasks.endSleep();
         }
     }
 
@@ -165,8 +189,8 @@ final class EventLoop implements Agent {
         if (!draining) {
             draining = true;
             drainedByNs = System.nanoTime() + LONGEST_DRAIN_NS;
-            emptyPasses = 0;
+            idle = false;
         }
-        return (emptyPasses > 0 && !wire.hasBacklog()) || System.nanoTime() - drainedByNs > 0;
+        return (idle && !wire.hasBacklog()) || System.nanoTime() - drainedByNs > 0;
     }
 }

@@ -1,7 +1,6 @@
 package io.tbon.internal.live;
 
 import io.tbon.BrokerSet;
-import io.tbon.Cryptography;
 import io.tbon.LimitException;
 import io.tbon.Overlay;
 import io.tbon.Secret;
@@ -236,7 +235,8 @@ public final class LiveOverlay extends NodeOverlay {
                 live.lowPort(),
                 live.highPort(),
                 live.secret() != null ? live.secret() : Secret.random(),
-                live.cryptography() != null ? live.cryptography() : Cryptography::ofJdk,
+                live.cryptography(),
+                live.fastPath(),
                 neighbours,
                 settings.mtuBytes(),
                 withinProcess);

@@ -4,6 +4,7 @@ import io.tbon.Cryptography;
 import io.tbon.Secret;
 import io.tbon.Threads;
 import io.tbon.Transport;
+import io.tbon.spi.FastPath;
 import java.net.InetAddress;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -19,4 +20,5 @@ public record LiveSettings(
         Transport transport,
         boolean drivenByCaller,
         Threads threads,
-        @Nullable Supplier<Cryptography> cryptography) {}
+        @Nullable Supplier<Cryptography> cryptography,
+        @Nullable FastPath fastPath) {}

@@ -1,7 +1,6 @@
 package io.tbon.internal.live;
 
 import io.tbon.internal.loop.Loop;
-import java.io.IOException;
 import java.lang.invoke.VarHandle;
 import java.nio.channels.Selector;
 import java.util.ArrayDeque;
@@ -26,8 +25,6 @@ final class TaskQueue implements Loop {
     private static final int GENERATIONS_AFTER_THE_END = 32;
 
     private static final long FULL_PAUSE_NS = 50_000;
-    private static final long SHORT_NAP_NS = 100_000;
-    private static final long MILLISECOND_NS = 1_000_000;
 
     private final MpscAtomicArrayQueue<Runnable> fromOthers = new MpscAtomicArrayQueue<>(CAPACITY);
     private final Queue<Own> fromLoop = new ArrayDeque<>();
@@ -84,17 +81,13 @@ final class TaskQueue implements Loop {
         return run(TASKS_A_PASS + fromLoop.size());
     }
 
-    /** Sleeps until there is a task or a datagram. A selector counts in milliseconds, so an exact sleep ends in naps. */
-    void sleep(long nanos, boolean exact) throws IOException {
+    /** Says that the loop is about to sleep, and returns false if it has a task. After this a new task wakes it. */
+    boolean beginSleep() {
         sleeping = true;
-        if (fromOthers.isEmpty() && fromLoop.isEmpty() && nanos > 0) {
-            long millis = (nanos + (exact ? 0 : MILLISECOND_NS - 1)) / MILLISECOND_NS;
-            if (selector != null && millis > 0) {
-                selector.select(key -> {}, millis);
-            } else {
-                LockSupport.parkNanos(selector == null ? nanos : Math.min(nanos, SHORT_NAP_NS));
-            }
-        }
+        return fromOthers.isEmpty() && fromLoop.isEmpty();
+    }
+
+    void endSleep() {
         sleeping = false;
     }
 

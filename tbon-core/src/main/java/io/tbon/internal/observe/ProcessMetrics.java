@@ -94,6 +94,12 @@ public final class ProcessMetrics {
                         counters.messagesReceived()),
                 counter("tbon_sent_bytes_total", "Bytes handed to the transport.", counters.bytesSent()),
                 counter("tbon_received_bytes_total", "Bytes taken from the transport.", counters.bytesReceived()),
+                counter("tbon_sent_datagrams_total", "UDP datagrams sent.", gauges.traffic().datagramsSent),
+                counter(
+                        "tbon_batched_datagrams_total",
+                        "Those of them that shared a system call with others.",
+                        gauges.traffic().datagramsBatched),
+                gauge("tbon_native_cipher", "Whether libcrypto encrypts them.", gauges.traffic().nativeCipher ? 1 : 0),
                 counter(
                         "tbon_retransmits_total",
                         "Times that Aeron sent lost data again.",

@@ -11,7 +11,10 @@ public final class Traffic {
     public long messagesReceived;
     public long bytesSent;
     public long bytesReceived;
+    public long datagramsSent;
+    public long datagramsBatched;
     public long datagramsRejected;
+    public boolean nativeCipher;
     public long backlogBytes;
 
     private final Topology topology;

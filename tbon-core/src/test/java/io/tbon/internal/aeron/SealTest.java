@@ -5,10 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tbon.Cryptography;
 import io.tbon.Secret;
+import io.tbon.spi.BatchCipher;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.agrona.concurrent.UnsafeBuffer;
 import org.junit.jupiter.api.Test;
 
 class SealTest {
@@ -16,8 +18,8 @@ class SealTest {
     private static final String TEXT = "a value that was put";
 
     private final Secret secret = Secret.random();
-    private final Seal sender = new Seal(Cryptography.ofJdk(), secret, 0);
-    private final Seal receiver = new Seal(Cryptography.ofJdk(), secret, 0);
+    private final Seal sender = new Seal(new PlainCipher(Cryptography.ofJdk()), secret, 0);
+    private final Seal receiver = new Seal(new PlainCipher(Cryptography.ofJdk()), secret, 0);
 
     @Test
     void aDatagramHidesItsTextAndOpensOnceInAnyOrder() {
@@ -25,7 +27,7 @@ class SealTest {
                 IntStream.range(0, 100).mapToObj(i -> seal(sender)).toList();
         assertThat(new String(sealed.get(0), ISO_8859_1))
                 .doesNotContain("value")
-                .hasSize(TEXT.length() + Seal.OVERHEAD);
+                .hasSize(TEXT.length() + BatchCipher.OVERHEAD);
         for (int i = 99; i >= 0; i--) {
             assertThat(open(sealed.get(i), HERE)).isEqualTo(TEXT);
         }
@@ -38,8 +40,9 @@ class SealTest {
         byte[] early = seal(sender);
         assertThat(open(early, HERE)).isEqualTo(TEXT);
 
-        IntStream.range(0, 200).forEach(i -> assertThat(open(seal(new Seal(Cryptography.ofJdk(), secret, 0)), HERE))
-                .isEqualTo(TEXT));
+        IntStream.range(0, 200)
+                .forEach(i -> assertThat(open(seal(new Seal(new PlainCipher(Cryptography.ofJdk()), secret, 0)), HERE))
+                        .isEqualTo(TEXT));
 
         assertThat(open(early, HERE)).isNull();
         assertThat(open(seal(sender), HERE)).isEqualTo(TEXT);
@@ -48,7 +51,7 @@ class SealTest {
 
     @Test
     void noTwoDatagramsShareAKeyAndNonce() {
-        Seal other = new Seal(Cryptography.ofJdk(), secret, 0);
+        Seal other = new Seal(new PlainCipher(Cryptography.ofJdk()), secret, 0);
         assertThat(List.of(seal(sender), seal(sender), seal(other), seal(other)))
                 .extracting(datagram -> new String(datagram, 20, TEXT.length(), ISO_8859_1))
                 .doesNotHaveDuplicates();
@@ -68,20 +71,63 @@ class SealTest {
 
     @Test
     void aDatagramOfAnotherInstanceOrForAnotherSocketIsRejected() {
-        assertThat(open(seal(new Seal(Cryptography.ofJdk(), Secret.random(), 0)), HERE))
+        assertThat(open(seal(new Seal(new PlainCipher(Cryptography.ofJdk()), Secret.random(), 0)), HERE))
                 .isNull();
         assertThat(open(seal(sender), new InetSocketAddress("127.0.0.1", 4001))).isNull();
     }
 
+    @Test
+    void aBatchOpensUpToAChangedDatagramAndOnFromTheNextButNeverTwice() {
+        int each = TEXT.length() + BatchCipher.OVERHEAD;
+        byte[] batch = seal(sender, 5);
+        for (int i = 0; i < each; i++) {
+            Seal fresh = new Seal(new PlainCipher(Cryptography.ofJdk()), secret, 0);
+            UnsafeBuffer changed = direct(batch);
+            changed.putByte(2 * each + i, (byte) (batch[2 * each + i] ^ 1));
+
+            assertThat(IntStream.of(0, 2, 3, 0, 1, 4)
+                            .map(first -> fresh.open(
+                                    changed, first * each, (5 - first) * each, each, Seal.bytesOf(HERE), true)))
+                    .containsExactly(2, 0, 2, 0, 0, 0);
+        }
+    }
+
+    @Test
+    void theDatagramAfterABatchHasACountOfItsOwn() {
+        byte[] batch = seal(sender, 3);
+        assertThat(receiver.open(direct(batch), 0, batch.length, batch.length / 3, Seal.bytesOf(HERE), true))
+                .isEqualTo(3);
+
+        assertThat(open(seal(sender), HERE)).isEqualTo(TEXT);
+    }
+
+    @Test
+    void aReportThatWaitsAtAnotherSocketIsNotOvertakenByData() {
+        byte[] report = seal(sender);
+        IntStream.range(0, 2 * ReplayWindow.SIZE).forEach(i -> open(seal(sender), HERE));
+
+        assertThat(receiver.open(direct(report), 0, report.length, report.length, Seal.bytesOf(HERE), false))
+                .isOne();
+    }
+
     private static byte[] seal(Seal with) {
-        ByteBuffer sealed = with.seal(ISO_8859_1.encode(TEXT), HERE);
-        byte[] bytes = new byte[sealed.remaining()];
-        sealed.get(bytes);
+        return seal(with, 1);
+    }
+
+    private static byte[] seal(Seal with, int datagrams) {
+        ByteBuffer plain = direct(TEXT.repeat(datagrams).getBytes(ISO_8859_1)).byteBuffer();
+        byte[] bytes = new byte[with.seal(plain, 0, plain.capacity(), TEXT.length(), Seal.bytesOf(HERE))];
+        with.sealed.get(0, bytes);
         return bytes;
     }
 
     private String open(byte[] datagram, InetSocketAddress at) {
-        ByteBuffer buffer = ByteBuffer.allocate(200).put(datagram);
-        return receiver.open(buffer, at) ? ISO_8859_1.decode(buffer.flip()).toString() : null;
+        return receiver.open(direct(datagram), 0, datagram.length, datagram.length, Seal.bytesOf(at), true) == 1
+                ? ISO_8859_1.decode(receiver.opened.slice(0, TEXT.length())).toString()
+                : null;
+    }
+
+    private static UnsafeBuffer direct(byte[] bytes) {
+        return new UnsafeBuffer(ByteBuffer.allocateDirect(bytes.length).put(bytes));
     }
 }

@@ -3,7 +3,6 @@ package io.tbon.internal.aeron;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tbon.BrokerSet;
-import io.tbon.Cryptography;
 import io.tbon.Payload;
 import io.tbon.Secret;
 import io.tbon.Threads;
@@ -25,9 +24,6 @@ import org.junit.jupiter.api.Test;
 /** The root of a flat tree. {@code -Dtbon.neighbours=N} sets its width; Aeron's default counters end near 680. */
 class WideCarrierTest implements Carrier.Arrivals {
     private static final int NEIGHBOURS = Integer.getInteger("tbon.neighbours", 750);
-
-    /** Real neighbours run side by side. These share a socket, from which the driver takes one answer at a time. */
-    private static final int CYCLES_OF_THE_OTHERS = 64;
 
     private final Secret secret = Secret.random();
     private final Set<Long> heardFrom = new HashSet<>();
@@ -53,19 +49,23 @@ class WideCarrierTest implements Carrier.Arrivals {
             UnsafeBuffer message = new UnsafeBuffer(new byte[Long.BYTES]);
             while (heardFrom.size() < NEIGHBOURS && !Thread.currentThread().isInterrupted()) {
                 unsent.removeIf(outlet -> outlet.offer(message, message, 0, Long.BYTES));
-                for (int i = 0; i < CYCLES_OF_THE_OTHERS; i++) {
-                    others.doWork();
-                }
-                root.doWork();
+                pass(others);
+                pass(root);
                 assertThat(root.takeFault()).isNull();
             }
         }
         assertThat(heardFrom).hasSize(NEIGHBOURS);
     }
 
+    private static void pass(AeronCarrier carrier) throws IOException {
+        carrier.select(0);
+        carrier.receive(System.nanoTime());
+        carrier.send(System.nanoTime());
+    }
+
     private AeronCarrier carrier() throws IOException {
-        UdpSettings udp = new UdpSettings(
-                InetAddress.getByName("127.0.0.1"), 0, 0, secret, Cryptography::ofJdk, NEIGHBOURS, 1500, false);
+        UdpSettings udp =
+                new UdpSettings(InetAddress.getByName("127.0.0.1"), 0, 0, secret, null, null, NEIGHBOURS, 1500, false);
         AeronCarrier carrier =
                 new AeronCarrier(false, udp, new Traffic(Topology.kary(1, 0), BrokerSet.of(0)), Threads.DEFAULT);
         carrier.deliverTo(this);

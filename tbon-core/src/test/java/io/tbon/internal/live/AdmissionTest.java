@@ -86,7 +86,7 @@ class AdmissionTest {
                 Overlay newer = LiveOverlay.open(
                         settings,
                         new LiveSettings(
-                                1, root.secret(), null, 0, 0, null, Transport.IPC, false, Threads.DEFAULT, null),
+                                1, root.secret(), null, 0, 0, null, Transport.IPC, false, Threads.DEFAULT, null, null),
                         null,
                         Wire.VERSION + 1)) {
             newer.join(root.uri());

@@ -13,13 +13,13 @@ import io.tbon.StartException;
 import io.tbon.Threads;
 import io.tbon.bootstrap.Setup;
 import io.tbon.bootstrap.internal.net.Iface;
-import io.tbon.bootstrap.internal.net.Libcrypto;
 import io.tbon.bootstrap.internal.net.Routes;
 import io.tbon.bootstrap.internal.net.ThisHost;
 import io.tbon.bootstrap.internal.plan.Allotment;
 import io.tbon.bootstrap.internal.plan.LaunchSettings;
 import io.tbon.bootstrap.internal.plan.Plan;
 import io.tbon.bootstrap.internal.plan.SlotCounts;
+import io.tbon.jni.NativePath;
 import io.tbon.job.Jobs;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -260,6 +260,7 @@ public final class InstanceProcess {
                 .hostName(plan.site(process).host())
                 .transport(settings.transport)
                 .threadFactory(work -> threads.newThread("tbon", work))
+                .fastPath(new NativePath())
                 .startTimeout(startTimeout)
                 .lostAfter(settings.lostAfter)
                 .shutdownTimeout(settings.shutdownTimeout)
@@ -272,9 +273,6 @@ public final class InstanceProcess {
         }
         if (!settings.awaitRoot.isZero()) {
             builder.awaitRoot(settings.awaitRoot);
-        }
-        if (settings.nativeCipher) {
-            builder.cryptography(Libcrypto::orJdk);
         }
         if (settings.mtuBytes != 0) {
             builder.mtu(settings.mtuBytes);

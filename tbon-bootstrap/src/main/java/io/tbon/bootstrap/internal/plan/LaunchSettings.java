@@ -55,7 +55,6 @@ public final class LaunchSettings {
 
     public boolean debug;
     public boolean warmUpForJobs;
-    public boolean nativeCipher;
 
     /** A copy that later changes to this one do not reach. */
     public LaunchSettings copy() {
@@ -69,7 +68,7 @@ public final class LaunchSettings {
         out.putString(iface).putInt(lowestPort).putInt(highestPort).putInt(mtuBytes);
         out.putLong(startTimeout.toNanos()).putLong(lostAfter.toNanos());
         out.putLong(shutdownTimeout.toNanos()).putLong(linkDelay.toNanos());
-        out.putString(remoteJava).putBoolean(debug).putBoolean(warmUpForJobs).putBoolean(nativeCipher);
+        out.putString(remoteJava).putBoolean(debug).putBoolean(warmUpForJobs);
         out.putBoolean(elastic).putInt(quorum).putLong(awaitRoot.toNanos());
         writeWords(out, sshCommand);
         writeWords(out, daemonArguments);
@@ -95,7 +94,6 @@ public final class LaunchSettings {
         settings.remoteJava = in.getString();
         settings.debug = in.getBoolean();
         settings.warmUpForJobs = in.getBoolean();
-        settings.nativeCipher = in.getBoolean();
         settings.elastic = in.getBoolean();
         settings.quorum = in.getInt();
         settings.awaitRoot = Duration.ofNanos(in.getLong());
