@@ -30,7 +30,8 @@ class ArchitectureTest {
             .withImportOption(location -> !location.contains("/io/tbon/testkit/"))
             .importPackages("io.tbon");
 
-    private static final DescribedPredicate<JavaClass> CORE = resideInAnyPackage("io.tbon", "io.tbon.internal..");
+    private static final DescribedPredicate<JavaClass> CORE =
+            resideInAnyPackage("io.tbon", "io.tbon.spi", "io.tbon.internal..");
     private static final DescribedPredicate<JavaClass> JNI = resideInAnyPackage("io.tbon.jni..");
     private static final DescribedPredicate<JavaClass> PMI = resideInAnyPackage("io.tbon.pmi..");
     private static final DescribedPredicate<JavaClass> JOB = resideInAnyPackage("io.tbon.job..");

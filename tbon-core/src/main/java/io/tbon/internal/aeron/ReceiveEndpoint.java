@@ -63,7 +63,7 @@ final class ReceiveEndpoint extends ReceiveChannelEndpoint implements SealedSock
 
     @Override
     public boolean read() {
-        return !isClosed && socket().receive(this);
+        return socket().receive(this);
     }
 
     /** Hands the driver a heartbeat as if it had arrived. */

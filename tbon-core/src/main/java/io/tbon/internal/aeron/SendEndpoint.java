@@ -160,7 +160,7 @@ final class SendEndpoint extends SendChannelEndpoint implements SealedSocket.Rea
 
     @Override
     public boolean read() {
-        return !isClosed && socket().receive(this);
+        return socket().receive(this);
     }
 
     void onRefusal(long nowNs) {
