@@ -18,6 +18,7 @@
 
   <modules>
     <module>testkit</module>
+    <module>tbon-codegen</module>
     <module>tbon-core</module>
     <module>tbon-native</module>
     <module>pmi-server</module>
@@ -58,6 +59,12 @@
         <artifactId>testkit</artifactId>
         <version>${project.version}</version>
         <scope>test</scope>
+      </dependency>
+      <dependency>
+        <groupId>io.tbon</groupId>
+        <artifactId>tbon-codegen</artifactId>
+        <version>${project.version}</version>
+        <scope>provided</scope>
       </dependency>
       <dependency>
         <groupId>net.java.dev.jna</groupId>
@@ -199,6 +206,37 @@
       <properties>
         <test.timeout>1 d</test.timeout>
       </properties>
+    </profile>
+    <!-- A module with this file declares messages, whose codecs the compiler writes. -->
+    <profile>
+      <id>messages</id>
+      <activation>
+        <file>
+          <exists>.messages</exists>
+        </file>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>io.tbon</groupId>
+          <artifactId>tbon-codegen</artifactId>
+        </dependency>
+      </dependencies>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-compiler-plugin</artifactId>
+            <configuration>
+              <annotationProcessorPaths combine.children="append">
+                <path>
+                  <groupId>io.tbon</groupId>
+                  <artifactId>tbon-codegen</artifactId>
+                  <version>${project.version}</version>
+                </path>
+              </annotationProcessorPaths>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
     <!-- On unless -Dquick is given: the formatter check and linter on all code, the type checks on the source. -->
     <profile>

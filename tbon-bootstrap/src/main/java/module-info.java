@@ -4,6 +4,7 @@ module io.tbon.bootstrap {
     requires io.tbon.jni;
     requires com.sun.jna;
     requires java.logging;
+    requires static io.tbon.codegen;
 
     exports io.tbon.bootstrap;
 }

@@ -28,6 +28,7 @@ class ArchitectureTest {
     private static final JavaClasses SHIPPED = new ClassFileImporter()
             .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
             .withImportOption(location -> !location.contains("/io/tbon/testkit/"))
+            .withImportOption(location -> !location.contains("/io/tbon/codegen/"))
             .importPackages("io.tbon");
 
     private static final DescribedPredicate<JavaClass> CORE =

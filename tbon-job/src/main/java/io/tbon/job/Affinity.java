@@ -1,7 +1,6 @@
 package io.tbon.job;
 
-import io.tbon.PayloadReader;
-import io.tbon.PayloadWriter;
+import io.tbon.codegen.Message;
 import io.tbon.job.internal.binding.CpuExpression;
 import io.tbon.job.internal.binding.HydraBinding;
 import java.util.List;
@@ -21,22 +20,23 @@ import java.util.List;
  *
  * <p>It is immutable, for any thread. A bad setting gets an {@link IllegalArgumentException}.
  */
+@Message
 public final class Affinity {
     /** Binds nothing, and leaves every rank all the GPUs. */
     public static final Affinity NONE = new Affinity();
 
-    private Resource binding = Resource.HOST;
-    private Resource shareKind = Resource.HOST;
-    private int shareSize;
-    private Resource domainKind = Resource.HOST;
-    private int domainSize = 1;
-    private int ranksPerDomain;
-    private Resource ranking = Resource.HOST;
-    private String within = "";
-    private List<String> cpuLists = List.of();
-    private int gpusPerRank;
+    Resource binding = Resource.HOST;
+    Resource shareKind = Resource.HOST;
+    int shareSize;
+    Resource domainKind = Resource.HOST;
+    int domainSize = 1;
+    int ranksPerDomain;
+    Resource ranking = Resource.HOST;
+    String within = "";
+    List<String> cpuLists = List.of();
+    int gpusPerRank;
 
-    private Affinity() {}
+    Affinity() {}
 
     /** Reads a binding as MPICH writes it: {@code none}, {@code numa}, {@code core:2} or {@code user:0+1,2-3}. */
     public static Affinity parse(String binding) {
@@ -45,7 +45,7 @@ public final class Affinity {
 
     /** Binds each rank to the parts of this kind that hold its share. By default the share is one such part. */
     public Affinity withBinding(Resource kind) {
-        Affinity next = copy();
+        Affinity next = AffinityCodec.copy(this);
         next.binding = kind;
         return next;
     }
@@ -60,7 +60,7 @@ public final class Affinity {
 
     /** Deals one rank at a time to domains of so many parts of a kind. By default the host is one domain. */
     public Affinity withDomains(int count, Resource kind) {
-        Affinity next = copy();
+        Affinity next = AffinityCodec.copy(this);
         next.domainSize = atLeastOne(count, "a domain's size");
         next.domainKind = kind;
         return next;
@@ -78,7 +78,7 @@ public final class Affinity {
 
     /** Numbers the ranks afresh once they are placed: one from each part of this kind in turn. */
     public Affinity withRanking(Resource kind) {
-        Affinity next = copy();
+        Affinity next = AffinityCodec.copy(this);
         next.ranking = kind;
         return next;
     }
@@ -86,14 +86,14 @@ public final class Affinity {
     /** Keeps all ranks within a CPU list. */
     public Affinity within(String cpuList) {
         CpuExpression.check(cpuList);
-        Affinity next = copy();
+        Affinity next = AffinityCodec.copy(this);
         next.within = cpuList;
         return next;
     }
 
     /** Binds a host's first ranks to these CPU lists, whatever the domains and shares, and leaves any others unbound. */
     public Affinity withCpuLists(List<String> lists) {
-        Affinity next = copy();
+        Affinity next = AffinityCodec.copy(this);
         next.cpuLists = List.copyOf(lists);
         for (String list : next.cpuLists) {
             CpuExpression.check(list);
@@ -103,7 +103,7 @@ public final class Affinity {
 
     /** Shows each rank so many of its host's GPUs, and no other rank of the job the same. */
     public Affinity withGpusPerRank(int count) {
-        Affinity next = copy();
+        Affinity next = AffinityCodec.copy(this);
         next.gpusPerRank = atLeastOne(count, "the GPUs a rank");
         return next;
     }
@@ -156,42 +156,18 @@ public final class Affinity {
         return gpusPerRank;
     }
 
-    static Affinity read(PayloadReader in) {
-        Affinity read = NONE;
-        int shareSize = in.getInt();
-        Resource shareKind = Resource.parse(in.getString());
-        read = shareSize == 0 ? read : read.withShare(shareSize, shareKind);
-        read = read.withBinding(Resource.parse(in.getString())).withRanking(Resource.parse(in.getString()));
-        int ranksPerDomain = in.getInt();
-        read = ranksPerDomain == 0 ? read : read.withRanksPer(ranksPerDomain, Resource.HOST);
-        read = read.withDomains(in.getInt(), Resource.parse(in.getString()));
-        String within = in.getString();
-        read = within.isEmpty() ? read : read.within(within);
-        int gpus = in.getInt();
-        return (gpus == 0 ? read : read.withGpusPerRank(gpus)).withCpuLists(Words.readTexts(in));
-    }
-
-    void write(PayloadWriter out) {
-        out.putInt(shareSize).putString(shareKind.name());
-        out.putString(binding.name()).putString(ranking.name());
-        out.putInt(ranksPerDomain).putInt(domainSize).putString(domainKind.name());
-        out.putString(within).putInt(gpusPerRank);
-        Words.writeTexts(out, cpuLists);
-    }
-
-    private Affinity copy() {
-        Affinity copy = new Affinity();
-        copy.binding = binding;
-        copy.shareKind = shareKind;
-        copy.shareSize = shareSize;
-        copy.domainKind = domainKind;
-        copy.domainSize = domainSize;
-        copy.ranksPerDomain = ranksPerDomain;
-        copy.ranking = ranking;
-        copy.within = within;
-        copy.cpuLists = cpuLists;
-        copy.gpusPerRank = gpusPerRank;
-        return copy;
+    /** Refuses a decoded one that the setters would not have made. */
+    void check() {
+        atLeastOne(domainSize, "a domain's size");
+        if (shareSize < 0 || ranksPerDomain < 0 || gpusPerRank < 0) {
+            throw new IllegalArgumentException("a binding cannot have a negative count");
+        }
+        if (!within.isEmpty()) {
+            CpuExpression.check(within);
+        }
+        for (String list : cpuLists) {
+            CpuExpression.check(list);
+        }
     }
 
     private static int atLeastOne(int count, String what) {

@@ -2,10 +2,8 @@ package io.tbon.job;
 
 import io.tbon.BrokerSet;
 import io.tbon.Payload;
-import io.tbon.PayloadReader;
-import io.tbon.PayloadWriter;
+import io.tbon.codegen.Message;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
@@ -20,6 +18,7 @@ import java.util.Optional;
  * @param detached whether it outlives its client, and has its output kept
  * @param result how it ended, without the times of its fences; empty while it runs
  */
+@Message
 public record JobRecord(
         long id,
         String command,
@@ -28,33 +27,13 @@ public record JobRecord(
         Instant launched,
         boolean detached,
         Optional<JobResult> result) {
-    /** Reads what {@link #encode} wrote, and skips fields that a later release has added. */
+    /** Reads what {@link #encode} wrote. */
     public static List<JobRecord> decode(Payload encoded) {
-        List<JobRecord> records = new ArrayList<>();
-        for (PayloadReader list = encoded.reader(); list.hasRemaining(); ) {
-            PayloadReader in = list.getPayload().reader();
-            records.add(new JobRecord(
-                    in.getLong(),
-                    in.getString(),
-                    in.getInt(),
-                    BrokerSet.decode(in.getPayload()),
-                    Instant.ofEpochMilli(in.getLong()),
-                    in.getBoolean(),
-                    in.getBoolean() ? Optional.of(JobResult.decode(in.getPayload())) : Optional.empty()));
-        }
-        return List.copyOf(records);
+        return JobRecordCodec.decodeAll(encoded);
     }
 
-    /** Returns the records as bytes, for another process. */
+    /** Returns the list as bytes, for another process. */
     public static Payload encode(List<JobRecord> records) {
-        PayloadWriter list = Payload.writer();
-        for (JobRecord job : records) {
-            PayloadWriter out = Payload.writer().putLong(job.id).putString(job.command);
-            out.putInt(job.ranks).putPayload(job.brokers.encode()).putLong(job.launched.toEpochMilli());
-            out.putBoolean(job.detached).putBoolean(job.result.isPresent());
-            job.result.ifPresent(result -> out.putPayload(result.encode()));
-            list.putPayload(out.build());
-        }
-        return list.build();
+        return JobRecordCodec.encodeAll(records);
     }
 }

@@ -1,11 +1,9 @@
 package io.tbon.job;
 
 import io.tbon.Payload;
-import io.tbon.PayloadReader;
-import io.tbon.PayloadWriter;
+import io.tbon.codegen.Message;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 
 /**
@@ -19,6 +17,7 @@ import java.util.List;
  * @param fenceTimes how long each of the first 10,000 fences took, as rank 0's process saw it
  * @param checkedValues how many values a mock job's ranks read and found right
  */
+@Message
 public record JobResult(
         int exitCode,
         String cause,
@@ -62,27 +61,12 @@ public record JobResult(
 
     /** Reads what {@link #encode()} wrote. */
     public static JobResult decode(Payload encoded) {
-        PayloadReader in = encoded.reader();
-        int exitCode = in.getInt();
-        String cause = in.getString();
-        int ranks = in.getInt();
-        Duration launchTime = Duration.ofNanos(in.getLong());
-        Duration totalTime = Duration.ofNanos(in.getLong());
-        List<Duration> fenceTimes = new ArrayList<>();
-        for (int left = in.getInt(); left > 0; left--) {
-            fenceTimes.add(Duration.ofNanos(in.getLong()));
-        }
-        return new JobResult(exitCode, cause, ranks, launchTime, totalTime, fenceTimes, in.getLong());
+        return JobResultCodec.decode(encoded);
     }
 
-    /** Returns this result as bytes, for another process of the same version. */
+    /** Returns it as bytes, for another process. */
     public Payload encode() {
-        PayloadWriter out = Payload.writer().putInt(exitCode).putString(cause).putInt(ranks);
-        out.putLong(launchTime.toNanos()).putLong(totalTime.toNanos()).putInt(fenceTimes.size());
-        for (Duration time : fenceTimes) {
-            out.putLong(time.toNanos());
-        }
-        return out.putLong(checkedValues).build();
+        return JobResultCodec.encode(this);
     }
 
     /**

@@ -59,17 +59,17 @@ public final class JobSpec {
 
     /** Reads what {@link #encode()} wrote. */
     public static JobSpec decode(Payload encoded) {
-        return JobSpecCodec.read(encoded.reader()).build();
+        return JobSpecBuilderCodec.decode(encoded).build();
     }
 
     /** Returns this specification as bytes, with its environment and directory, for a process of the same version. */
     public Payload encode() {
-        return JobSpecCodec.write(this);
+        return JobSpecBuilderCodec.encode(settings);
     }
 
     /** Returns a builder that starts from this specification. */
     public JobSpecBuilder toBuilder() {
-        return settings.copy();
+        return JobSpecBuilderCodec.copy(settings);
     }
 
     /**
@@ -148,11 +148,11 @@ public final class JobSpec {
 
     /** Returns whether ranks are bound to cores. The {@link #placement} tells of any other binding. */
     public Binding binding() {
-        return settings.placement.affinity().binding() == Resource.CORE ? Binding.CORE : Binding.NONE;
+        return placement().affinity().binding() == Resource.CORE ? Binding.CORE : Binding.NONE;
     }
 
     public PlacementRules placement() {
-        return settings.placement;
+        return settings.placement();
     }
 
     /** Returns the entries that change the inherited environment on a host. */
@@ -216,6 +216,10 @@ public final class JobSpec {
 
     public boolean mock() {
         return settings.mock;
+    }
+
+    public boolean rehearsal() {
+        return settings.rehearsal;
     }
 
     public int valueBytes() {

@@ -2,6 +2,7 @@ package io.tbon.job;
 
 import io.tbon.BrokerSet;
 import io.tbon.Payload;
+import io.tbon.codegen.Message;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -15,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * <p>One thread at a time may use it. It copies the arrays and lists that it is given. Text is passed to ranks as
  * UTF-8, and payloads byte for byte.
  */
+@Message
 public final class JobSpecBuilder {
     private static final int MAX_VALUE_BYTES = 1024 * 1024;
     private static final Duration MAX_DURATION = Duration.ofDays(36_500);
@@ -27,7 +29,7 @@ public final class JobSpecBuilder {
     int ranksPerBroker;
     JobSpec.Mapping mapping = JobSpec.Mapping.BLOCK;
     JobSpec.Pmi pmi = JobSpec.Pmi.AUTO;
-    PlacementRules placement = PlacementRules.DEFAULT;
+
     BrokerSet excludedBrokers = BrokerSet.EMPTY;
     int[] slots = {};
     Payload outputFiles = Payload.EMPTY;
@@ -59,6 +61,12 @@ public final class JobSpecBuilder {
 
     @Nullable
     ResourceLimits limits;
+
+    /** Null for the default, which the hosts tell by its identity. */
+    @Nullable
+    PlacementRules placement;
+
+    boolean rehearsal;
 
     JobSpecBuilder() {}
 
@@ -186,12 +194,12 @@ public final class JobSpecBuilder {
     /** Binds ranks to cores or to nothing, the default. It is short for an {@link Affinity} in the {@link #placement}. */
     public JobSpecBuilder binding(JobSpec.Binding value) {
         Resource kind = value == JobSpec.Binding.CORE ? Resource.CORE : Resource.HOST;
-        return placement(placement.withAffinity(Affinity.NONE.withBinding(kind)));
+        return placement(placement().withAffinity(Affinity.NONE.withBinding(kind)));
     }
 
     /** Sets the ranks' hosts, CPUs and GPUs. */
     public JobSpecBuilder placement(PlacementRules value) {
-        placement = value;
+        placement = value.equals(PlacementRules.DEFAULT) ? null : value;
         return this;
     }
 
@@ -304,14 +312,23 @@ public final class JobSpecBuilder {
         return this;
     }
 
+    /**
+     * Makes it a rehearsal, whose only purpose is to have the JVMs load and compile what a job needs. It takes no id from
+     * the jobs and is in no list or count of them. A process that has a real job refuses it.
+     */
+    public JobSpecBuilder rehearsal(boolean value) {
+        rehearsal = value;
+        return this;
+    }
+
     /** Checks the settings against each other, and takes this process's environment and directory where needed. */
     public JobSpec build() {
         if (mock != programs.isEmpty()) {
             throw new IllegalArgumentException(mock ? "a mock job runs no program" : "a job needs a program");
         }
-        JobSpecBuilder fixed = copy();
+        JobSpecBuilder fixed = JobSpecBuilderCodec.copy(this);
         fixed.ranks = totalRanks();
-        int places = placement.places().size();
+        int places = placement().places().size();
         if (places > 0 && fixed.ranks > places) {
             throw new IllegalArgumentException("the job has " + fixed.ranks + " ranks, but places for only " + places);
         }
@@ -324,41 +341,36 @@ public final class JobSpecBuilder {
         return new JobSpec(fixed);
     }
 
-    JobSpecBuilder copy() {
-        JobSpecBuilder copy = new JobSpecBuilder();
-        copy.programs.addAll(programs);
-        copy.variables.addAll(variables);
-        copy.ranks = ranks;
-        copy.ranksPerBroker = ranksPerBroker;
-        copy.mapping = mapping;
-        copy.pmi = pmi;
-        copy.placement = placement;
-        copy.hostVariables.putAll(hostVariables);
-        copy.inheritedOnly.putAll(inheritedOnly);
-        copy.inputRank = inputRank;
-        copy.lineBreaks = lineBreaks;
-        copy.exitCodesReported = exitCodesReported;
-        copy.brokers = brokers;
-        copy.excludedBrokers = excludedBrokers;
-        copy.slots = slots;
-        copy.outputFiles = outputFiles;
-        copy.environment = environment;
-        copy.directory = directory;
-        copy.timeout = timeout;
-        copy.killGrace = killGrace;
-        copy.valueBytes = valueBytes;
-        copy.mockTime = mockTime;
-        copy.mockExitCode = mockExitCode;
-        copy.universeSize = universeSize;
-        copy.maxSpawned = maxSpawned;
-        copy.torch = torch;
-        copy.stacksAtTimeout = stacksAtTimeout;
-        copy.limits = limits;
-        return copy.label(label).keepGoing(keepGoing).input(input).mock(mock);
+    PlacementRules placement() {
+        return placement == null ? PlacementRules.DEFAULT : placement;
+    }
+
+    /** Refuses decoded settings that the setters would have. */
+    void check() {
+        directory(directory)
+                .outputFiles(outputFiles)
+                .inputRank(inputRank)
+                .valueBytes(valueBytes)
+                .killGrace(killGrace);
+        checkDuration(mockTime, "a mock job's time");
+        for (int count : new int[] {ranks, ranksPerBroker, universeSize, maxSpawned == -1 ? 0 : maxSpawned}) {
+            checkRanks(count == 0 ? 1 : count, "a number of ranks");
+        }
+        variables.forEach(Words::checkVariable);
+        for (List<Payload> entries : hostVariables.values()) {
+            entries.forEach(Words::checkVariable);
+        }
+        if (environment != null) {
+            environment(environment);
+        }
+        if (timeout != null) {
+            timeout(timeout);
+        }
     }
 
     JobSpecBuilder copyForSpawn(int appnum, List<Program> spawned) {
-        JobSpecBuilder copy = copy().input(false).inputRank(0).placement(PlacementRules.DEFAULT);
+        JobSpecBuilder copy =
+                JobSpecBuilderCodec.copy(this).input(false).inputRank(0).placement(PlacementRules.DEFAULT);
         copy.directory = Words.resolve(directory, programs.get(appnum).directory());
         copy.programs.clear();
         copy.programs.addAll(spawned);

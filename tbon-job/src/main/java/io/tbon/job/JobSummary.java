@@ -2,7 +2,7 @@ package io.tbon.job;
 
 import io.tbon.BrokerSet;
 import io.tbon.Payload;
-import io.tbon.PayloadReader;
+import io.tbon.codegen.Message;
 import java.time.Duration;
 
 /**
@@ -14,26 +14,15 @@ import java.time.Duration;
  * @param brokers the brokers that have its ranks
  * @param age the time since its launch
  */
+@Message
 public record JobSummary(long id, String command, int ranks, BrokerSet brokers, Duration age) {
-    /** Reads what {@link #encode} wrote. */
+    /** Reads what {@link #encode()} wrote. */
     public static JobSummary decode(Payload encoded) {
-        PayloadReader in = encoded.reader();
-        return new JobSummary(
-                in.getLong(),
-                in.getString(),
-                in.getInt(),
-                BrokerSet.decode(in.getPayload()),
-                Duration.ofNanos(in.getLong()));
+        return JobSummaryCodec.decode(encoded);
     }
 
-    /** This summary, for another process of the same version. */
+    /** Returns it as bytes, for another process. */
     public Payload encode() {
-        return Payload.writer()
-                .putLong(id)
-                .putString(command)
-                .putInt(ranks)
-                .putPayload(brokers.encode())
-                .putLong(age.toNanos())
-                .build();
+        return JobSummaryCodec.encode(this);
     }
 }

@@ -2,6 +2,7 @@ package io.tbon.job;
 
 import io.tbon.Broker;
 import io.tbon.BrokerSet;
+import io.tbon.Overlay;
 import io.tbon.OverlayBuilder;
 import io.tbon.Threads;
 import io.tbon.job.internal.coordination.JobCalls;
@@ -45,6 +46,16 @@ public final class Jobs {
         JobService.install(tree, exchange, Features::detect);
         tree.processService(FileService.NAME, FileService::new);
         return new Jobs(exchange);
+    }
+
+    /**
+     * Returns the jobs of a tree, for a service that has only its overlay. A service's factory may call it if the service
+     * was added after {@link #install}, as those of an instance are.
+     *
+     * @throws IllegalStateException if the tree has no job service
+     */
+    public static Jobs of(Overlay overlay) {
+        return new Jobs(JobCalls.exchangeOf(overlay));
     }
 
     /**

@@ -1,9 +1,7 @@
 package io.tbon.job;
 
-import io.tbon.PayloadReader;
-import io.tbon.PayloadWriter;
+import io.tbon.codegen.Message;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -15,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>It is immutable, for any thread, and copies what it is given.
  */
+@Message
 public final class PlacementRules {
     /** Fills the slots in order, binds nothing and reports nothing. */
     public static final PlacementRules DEFAULT = new PlacementRules();
@@ -27,26 +26,26 @@ public final class PlacementRules {
         INSTEAD_OF_START
     }
 
-    private Affinity affinity = Affinity.NONE;
-    private Map<String, Affinity> hostAffinities = Map.of();
-    private List<List<String>> programHosts = List.of();
-    private List<RankPlace> places = List.of();
-    private JobSpec.@Nullable Mapping ranking;
-    private MapReport mapReport = MapReport.NONE;
-    private boolean reportsBindings;
+    Affinity affinity = Affinity.NONE;
+    Map<String, Affinity> hostAffinities = Map.of();
+    List<List<String>> programHosts = List.of();
+    List<RankPlace> places = List.of();
+    JobSpec.@Nullable Mapping ranking;
+    MapReport mapReport = MapReport.NONE;
+    boolean reportsBindings;
 
-    private PlacementRules() {}
+    PlacementRules() {}
 
     /** Sets how each host's CPUs and GPUs are shared out. */
     public PlacementRules withAffinity(Affinity value) {
-        PlacementRules next = copy();
+        PlacementRules next = PlacementRulesCodec.copy(this);
         next.affinity = value;
         return next;
     }
 
     /** Gives some hosts, by their exact names, a binding of their own. The job's still decides their slots and GPUs. */
     public PlacementRules withHostAffinities(Map<String, Affinity> byHost) {
-        PlacementRules next = copy();
+        PlacementRules next = PlacementRulesCodec.copy(this);
         next.hostAffinities = Map.copyOf(byHost);
         return next;
     }
@@ -60,34 +59,34 @@ public final class PlacementRules {
         for (List<String> slots : slotsOfEach) {
             copies.add(List.copyOf(slots));
         }
-        PlacementRules next = copy();
+        PlacementRules next = PlacementRulesCodec.copy(this);
         next.programHosts = List.copyOf(copies);
         return next;
     }
 
     /** Places ranks 0, 1 and so on one by one, whatever else is set. By default the job has a rank for each place. */
     public PlacementRules withPlaces(List<RankPlace> byRank) {
-        PlacementRules next = copy();
+        PlacementRules next = PlacementRulesCodec.copy(this);
         next.places = List.copyOf(byRank);
         return next;
     }
 
     /** Numbers the ranks afresh in this way, once the job's mapping has decided how many each broker has. */
     public PlacementRules withRanking(JobSpec.Mapping value) {
-        PlacementRules next = copy();
+        PlacementRules next = PlacementRulesCodec.copy(this);
         next.ranking = value;
         return next;
     }
 
     public PlacementRules withMapReport(MapReport value) {
-        PlacementRules next = copy();
+        PlacementRules next = PlacementRulesCodec.copy(this);
         next.mapReport = value;
         return next;
     }
 
     /** Begins each rank's standard error with a line that says what it is bound to. */
     public PlacementRules withBindingsReported(boolean value) {
-        PlacementRules next = copy();
+        PlacementRules next = PlacementRulesCodec.copy(this);
         next.reportsBindings = value;
         return next;
     }
@@ -118,69 +117,5 @@ public final class PlacementRules {
 
     public boolean reportsBindings() {
         return reportsBindings;
-    }
-
-    static PlacementRules read(PayloadReader in) {
-        if (!in.getBoolean()) {
-            return DEFAULT;
-        }
-        PlacementRules rules = DEFAULT.withAffinity(Affinity.read(in));
-        Map<String, Affinity> hostAffinities = new HashMap<>();
-        for (int left = in.getInt(); left > 0; left--) {
-            hostAffinities.put(in.getString(), Affinity.read(in));
-        }
-        List<List<String>> programHosts = new ArrayList<>();
-        for (int left = in.getInt(); left > 0; left--) {
-            programHosts.add(Words.readTexts(in));
-        }
-        List<RankPlace> places = new ArrayList<>();
-        for (int left = in.getInt(); left > 0; left--) {
-            places.add(new RankPlace(in.getString(), in.getString()));
-        }
-        String ranking = in.getString();
-        return (ranking.isEmpty() ? rules : rules.withRanking(JobSpec.Mapping.valueOf(ranking)))
-                .withHostAffinities(hostAffinities)
-                .withProgramHosts(programHosts)
-                .withPlaces(places)
-                .withMapReport(MapReport.valueOf(in.getString()))
-                .withBindingsReported(in.getBoolean());
-    }
-
-    void write(PayloadWriter out) {
-        out.putBoolean(!isDefault());
-        if (isDefault()) {
-            return;
-        }
-        affinity.write(out);
-        out.putInt(hostAffinities.size());
-        for (Map.Entry<String, Affinity> host : hostAffinities.entrySet()) {
-            host.getValue().write(out.putString(host.getKey()));
-        }
-        out.putInt(programHosts.size());
-        for (List<String> slots : programHosts) {
-            Words.writeTexts(out, slots);
-        }
-        out.putInt(places.size());
-        for (RankPlace place : places) {
-            out.putString(place.host()).putString(place.cpus());
-        }
-        out.putString(ranking == null ? "" : ranking.name());
-        out.putString(mapReport.name()).putBoolean(reportsBindings);
-    }
-
-    private boolean isDefault() {
-        return equals(DEFAULT);
-    }
-
-    private PlacementRules copy() {
-        PlacementRules copy = new PlacementRules();
-        copy.affinity = affinity;
-        copy.hostAffinities = hostAffinities;
-        copy.programHosts = programHosts;
-        copy.places = places;
-        copy.ranking = ranking;
-        copy.mapReport = mapReport;
-        copy.reportsBindings = reportsBindings;
-        return copy;
     }
 }

@@ -1,8 +1,6 @@
 package io.tbon.job;
 
 import io.tbon.Payload;
-import io.tbon.PayloadReader;
-import io.tbon.PayloadWriter;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -85,16 +83,5 @@ public record Program(List<Payload> arguments, int ranks, List<Payload> variable
             words.add(argument.text());
         }
         return String.join(" ", words);
-    }
-
-    static Program read(PayloadReader in) {
-        return new Program(Words.readAll(in), in.getInt(), Words.readAll(in), in.getPayload());
-    }
-
-    void write(PayloadWriter out) {
-        Words.writeAll(out, arguments);
-        out.putInt(ranks);
-        Words.writeAll(out, variables);
-        out.putPayload(directory);
     }
 }

@@ -1,10 +1,8 @@
 package io.tbon.job;
 
 import io.tbon.Payload;
-import io.tbon.PayloadReader;
-import io.tbon.PayloadWriter;
+import io.tbon.codegen.Message;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalInt;
 
@@ -21,6 +19,7 @@ import java.util.OptionalInt;
  * @param peakMemoryBytes its largest resident size, or 0 if unknown. One below that of TBON's own process is only sampled, after a
  *     second or more and then at most 30 seconds apart.
  */
+@Message
 public record RankStatus(
         int rank,
         String host,
@@ -44,28 +43,11 @@ public record RankStatus(
 
     /** Reads what {@link #encode} wrote. */
     public static List<RankStatus> decode(Payload encoded) {
-        List<RankStatus> ranks = new ArrayList<>();
-        for (PayloadReader in = encoded.reader(); in.hasRemaining(); ) {
-            int rank = in.getInt();
-            String host = in.getString();
-            long pid = in.getLong();
-            State state = State.valueOf(in.getString());
-            int code = in.getInt();
-            OptionalInt exitCode = code < 0 ? OptionalInt.empty() : OptionalInt.of(code);
-            ranks.add(new RankStatus(
-                    rank, host, pid, state, exitCode, in.getBoolean(), Duration.ofMillis(in.getLong()), in.getLong()));
-        }
-        return List.copyOf(ranks);
+        return RankStatusCodec.decodeAll(encoded);
     }
 
-    /** Returns the list as bytes, for another process of the same version. */
+    /** Returns the list as bytes, for another process. */
     public static Payload encode(List<RankStatus> ranks) {
-        PayloadWriter out = Payload.writer();
-        for (RankStatus rank : ranks) {
-            out.putInt(rank.rank).putString(rank.host).putLong(rank.pid).putString(rank.state.name());
-            out.putInt(rank.exitCode.orElse(-1)).putBoolean(rank.inFence);
-            out.putLong(rank.cpuTime.toMillis()).putLong(rank.peakMemoryBytes);
-        }
-        return out.build();
+        return RankStatusCodec.encodeAll(ranks);
     }
 }

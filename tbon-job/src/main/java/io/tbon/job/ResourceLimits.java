@@ -2,8 +2,6 @@ package io.tbon.job;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import io.tbon.PayloadReader;
-import io.tbon.PayloadWriter;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -49,22 +47,6 @@ public record ResourceLimits(int umask, List<Long> soft) {
         String status = read("/proc/self/status");
         int umask = status.indexOf(UMASK) + UMASK.length();
         return new ResourceLimits(Integer.parseInt(status, umask, status.indexOf('\n', umask), 8), soft);
-    }
-
-    static ResourceLimits read(PayloadReader in) {
-        int umask = in.getInt();
-        List<Long> soft = new ArrayList<>();
-        for (int left = in.getInt(); left > 0; left--) {
-            soft.add(in.getLong());
-        }
-        return new ResourceLimits(umask, soft);
-    }
-
-    void write(PayloadWriter out) {
-        out.putInt(umask).putInt(soft.size());
-        for (long limit : soft) {
-            out.putLong(limit);
-        }
     }
 
     private static String read(String path) {

@@ -1,10 +1,8 @@
 package io.tbon.job;
 
 import io.tbon.Payload;
-import io.tbon.PayloadReader;
-import io.tbon.PayloadWriter;
+import io.tbon.codegen.Message;
 import io.tbon.job.internal.stacks.RankList;
-import java.util.ArrayList;
 import java.util.List;
 
 /**
@@ -15,6 +13,7 @@ import java.util.List;
  * @param frames the functions from the innermost outwards, without what lies inside an MPI call; or, where no stack
  *     could be taken, one line in parentheses that says why
  */
+@Message
 public record StackGroup(List<Integer> ranks, List<String> hosts, List<String> frames) {
     public StackGroup {
         ranks = List.copyOf(ranks);
@@ -24,29 +23,12 @@ public record StackGroup(List<Integer> ranks, List<String> hosts, List<String> f
 
     /** Reads what {@link #encode} wrote. */
     public static List<StackGroup> decode(Payload encoded) {
-        List<StackGroup> groups = new ArrayList<>();
-        for (PayloadReader in = encoded.reader(); in.hasRemaining(); ) {
-            List<Integer> ranks = new ArrayList<>();
-            for (int left = in.getInt(); left > 0; left--) {
-                ranks.add(in.getInt());
-            }
-            groups.add(new StackGroup(ranks, readLines(in), readLines(in)));
-        }
-        return List.copyOf(groups);
+        return StackGroupCodec.decodeAll(encoded);
     }
 
-    /** Returns the list as bytes, for another process of the same version. */
+    /** Returns the list as bytes, for another process. */
     public static Payload encode(List<StackGroup> groups) {
-        PayloadWriter out = Payload.writer();
-        for (StackGroup group : groups) {
-            out.putInt(group.ranks.size());
-            group.ranks.forEach(out::putInt);
-            for (List<String> lines : List.of(group.hosts, group.frames)) {
-                out.putInt(lines.size());
-                lines.forEach(out::putString);
-            }
-        }
-        return out.build();
+        return StackGroupCodec.encodeAll(groups);
     }
 
     /** Returns lines for people: a heading such as {@code ranks 0-6 on node0, node1:}, and then the frames. */
@@ -56,13 +38,5 @@ public record StackGroup(List<Integer> ranks, List<String> hosts, List<String> f
             text.append("    ").append(frame).append('\n');
         }
         return text.toString();
-    }
-
-    private static List<String> readLines(PayloadReader in) {
-        List<String> lines = new ArrayList<>();
-        for (int left = in.getInt(); left > 0; left--) {
-            lines.add(in.getString());
-        }
-        return lines;
     }
 }

@@ -1,8 +1,6 @@
 package io.tbon.job;
 
 import io.tbon.Payload;
-import io.tbon.PayloadReader;
-import io.tbon.PayloadWriter;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -79,35 +77,5 @@ final class Words {
         }
         boolean separated = !base.isEmpty() && base.byteAt(base.length() - 1) == '/';
         return Payload.concat(List.of(base, Payload.of(separated ? "" : "/"), path));
-    }
-
-    static List<String> readTexts(PayloadReader in) {
-        List<String> texts = new ArrayList<>();
-        for (int left = in.getInt(); left > 0; left--) {
-            texts.add(in.getString());
-        }
-        return texts;
-    }
-
-    static void writeTexts(PayloadWriter out, List<String> texts) {
-        out.putInt(texts.size());
-        for (String text : texts) {
-            out.putString(text);
-        }
-    }
-
-    static void writeAll(PayloadWriter out, List<Payload> words) {
-        out.putInt(words.size());
-        for (Payload word : words) {
-            out.putPayload(word);
-        }
-    }
-
-    static List<Payload> readAll(PayloadReader in) {
-        List<Payload> words = new ArrayList<>();
-        for (int left = in.getInt(); left > 0; left--) {
-            words.add(in.getPayload());
-        }
-        return words;
     }
 }

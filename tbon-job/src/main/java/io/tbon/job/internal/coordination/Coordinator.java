@@ -140,6 +140,10 @@ final class Coordinator {
         }
     }
 
+    boolean isRehearsal() {
+        return spec.rehearsal();
+    }
+
     JobSummary summary() {
         String command = spec.mock() ? "(mock)" : spec.programs().get(0).toString();
         return new JobSummary(id, command, Math.max(map.size(), family.runningRanks()), brokers(), elapsed());
@@ -271,9 +275,7 @@ final class Coordinator {
                 })
                 .thenCompose(end -> {
                     keepRanks(end);
-                    for (PayloadReader in = end.fenceTimes().reader(); in.hasRemaining(); ) {
-                        fenceTimes.add(Duration.ofNanos(in.getLong()));
-                    }
+                    fenceTimes.addAll(end.fenceTimes());
                     family.end(world);
                     return spec.exitCodesReported()
                             ? new Inspection(from, List.of(world))

@@ -15,6 +15,7 @@ import io.tbon.job.JobSummary;
 import io.tbon.job.RankStatus;
 import io.tbon.job.SpawnPolicy;
 import io.tbon.job.StackGroup;
+import io.tbon.pmi.Exchange;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -26,6 +27,14 @@ public final class JobCalls {
     private static final String NO_SERVICE = "the instance is not running, or has no job service";
 
     private JobCalls() {}
+
+    public static Exchange exchangeOf(Overlay overlay) {
+        JobService service = JobService.of(overlay);
+        if (service == null) {
+            throw new IllegalStateException(NO_SERVICE);
+        }
+        return service.exchange;
+    }
 
     public static Job launch(Broker from, JobSpec spec, SpawnPolicy policy) {
         JobService service = JobService.of(from.overlay());
@@ -44,7 +53,10 @@ public final class JobCalls {
             return CompletableFuture.failedFuture(new ClosedException(NO_SERVICE));
         }
         Coordinator.checkRunnable(from, spec);
-        JobSpec placed = service.drains.avoid(spec).toBuilder().input(false).build();
+        JobSpec placed = service.drains.avoid(spec).toBuilder()
+                .input(false)
+                .rehearsal(false)
+                .build();
         int first = JobLayout.map(from, placed).brokerOf(0);
         Overlay overlay = from.overlay();
         int launcher = overlay.awaitsRoot() && overlay.membership().living().contains(first) ? first : 0;

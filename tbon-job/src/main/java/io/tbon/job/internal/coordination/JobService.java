@@ -38,14 +38,15 @@ public final class JobService implements Service, MetricSource {
     private static final int FIRST_NUMBERS = 1 << 30;
 
     final Drains drains;
+    final Exchange exchange;
 
     private final LocalJobs localJobs;
     private final History history;
     private final Map<Long, Coordinator> launched = new HashMap<>();
     private final AtomicInteger launches;
 
-    /** Spawned worlds count down, so that jobs keep consecutive ids. */
-    private int spawns;
+    /** Spawned worlds and rehearsals count down, so that jobs keep consecutive ids. */
+    private final AtomicInteger unlisted = new AtomicInteger();
 
     private long endedJobs;
     private long failedJobs;
@@ -54,6 +55,7 @@ public final class JobService implements Service, MetricSource {
 
     private JobService(Overlay overlay, Exchange exchange, Supplier<Features> features) {
         Broker loop = overlay.brokers().get(0);
+        this.exchange = exchange;
         drains = new Drains(loop, this::isIdle);
         localJobs = new LocalJobs(loop, exchange, features, drains::check);
         history = new History(loop, drains::check);
@@ -76,7 +78,8 @@ public final class JobService implements Service, MetricSource {
 
     /** Any thread may call this. */
     Job launch(Broker from, JobSpec spec, SpawnPolicy policy) {
-        Coordinator job = new Coordinator(from, from.id(), drains.avoid(spec), policy, nextId(from));
+        long id = spec.rehearsal() ? nextUnlistedId(from) : nextId(from);
+        Coordinator job = new Coordinator(from, from.id(), drains.avoid(spec), policy, id);
         from.execute(() -> begin(job, false));
         return new LaunchedJob(from, job);
     }
@@ -125,7 +128,7 @@ public final class JobService implements Service, MetricSource {
     @Override
     public List<Metric> metrics() {
         return List.of(
-                Metric.gauge("tbon_running_jobs", "Jobs that this process leads.", launched.size()),
+                Metric.gauge("tbon_running_jobs", "Jobs that this process leads.", realJobs()),
                 Metric.counter("tbon_ended_jobs_total", "Jobs that this process has led to their end.", endedJobs),
                 Metric.counter("tbon_failed_jobs_total", "Those of them whose exit code was not 0.", failedJobs),
                 Metric.gauge(
@@ -134,6 +137,18 @@ public final class JobService implements Service, MetricSource {
 
     private long nextId(Broker from) {
         return Topics.jobId(from.id(), launches.incrementAndGet());
+    }
+
+    private long nextUnlistedId(Broker from) {
+        return Topics.jobId(from.id(), unlisted.decrementAndGet());
+    }
+
+    private int realJobs() {
+        int count = 0;
+        for (Coordinator job : launched.values()) {
+            count += job.isRehearsal() ? 0 : 1;
+        }
+        return count;
     }
 
     private void detach(Request request, JobSpec spec) {
@@ -147,19 +162,22 @@ public final class JobService implements Service, MetricSource {
     }
 
     private CompletableFuture<?> begin(Coordinator job, boolean detached) {
-        if (stopped != null) {
-            job.abandon(STOPPED);
+        boolean listed = !job.isRehearsal();
+        if (stopped != null || (!listed && realJobs() > 0)) {
+            job.abandon(stopped != null ? STOPPED : LocalJobs.BUSY);
             return job.done;
         }
         launched.put(job.id, job);
         job.done.thenRun(() -> {
             launched.remove(job.id);
-            endedJobs++;
-            failedJobs += job.result.join().exitCode() == 0 ? 0 : 1;
+            if (listed) {
+                endedJobs++;
+                failedJobs += job.result.join().exitCode() == 0 ? 0 : 1;
+            }
             drains.check();
         });
-        CompletableFuture<?> known = history.follow(job, detached);
-        job.begin(() -> Topics.jobId(job.from.id(), --spawns));
+        CompletableFuture<?> known = listed ? history.follow(job, detached) : job.done;
+        job.begin(() -> nextUnlistedId(job.from));
         return known;
     }
 
@@ -206,7 +224,7 @@ public final class JobService implements Service, MetricSource {
     private Payload summaries() {
         PayloadWriter out = Payload.writer();
         for (Coordinator job : launched.values()) {
-            if (!job.result.isDone()) {
+            if (!job.result.isDone() && !job.isRehearsal()) {
                 out.putPayload(job.summary().encode());
             }
         }

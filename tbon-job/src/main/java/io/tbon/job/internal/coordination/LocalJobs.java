@@ -6,17 +6,18 @@ import io.tbon.Membership;
 import io.tbon.Overlay;
 import io.tbon.Payload;
 import io.tbon.PayloadReader;
-import io.tbon.PayloadWriter;
 import io.tbon.Request;
+import io.tbon.Subscription;
 import io.tbon.Threads;
-import io.tbon.job.JobSpec;
 import io.tbon.job.Signal;
+import io.tbon.job.internal.coordination.WorldMessages.NotStarted;
+import io.tbon.job.internal.coordination.WorldMessages.RanksEnded;
+import io.tbon.job.internal.coordination.WorldMessages.WorldLaunch;
 import io.tbon.job.internal.posix.Features;
 import io.tbon.job.internal.ranks.Assignment;
 import io.tbon.job.internal.ranks.LocalJob;
 import io.tbon.job.internal.ranks.RankHost;
 import io.tbon.pmi.Exchange;
-import io.tbon.pmi.JobAttributes;
 import io.tbon.pmi.KeySpace;
 import io.tbon.pmi.RankMap;
 import java.time.Duration;
@@ -25,12 +26,18 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The jobs that have ranks in this process, doing as their launchers say. */
 final class LocalJobs {
+    static final String BUSY = "a rehearsal gives way to real jobs";
+
     private static final int HEAP_BYTES_PER_RANK = 4096;
+
+    /** How long an answer waits to say that the ranks have started, or that their output is delivered. A signal waits as long. */
+    private static final Duration BRIEFLY = Duration.ofMillis(50);
 
     private final Broker loop;
     private final Overlay overlay;
@@ -43,7 +50,7 @@ final class LocalJobs {
     private boolean stopped;
     private boolean suspended;
 
-    private record Entry(LocalJob job, List<KeySpace> spaces) {}
+    private record Entry(LocalJob job, List<KeySpace> spaces, boolean rehearsal) {}
 
     LocalJobs(Broker any, Exchange exchange, Supplier<Features> features, Runnable onDisposal) {
         this.onDisposal = onDisposal;
@@ -58,7 +65,7 @@ final class LocalJobs {
         if (stopped) {
             request.fail(JobService.STOPPED);
         } else if (request.topic().equals(Topics.LAUNCH)) {
-            host().whenCompleteAsync((started, error) -> launch(request, id, in, started, error), loop);
+            host().whenCompleteAsync((started, error) -> launch(request, in, started, error), loop);
         } else if (entry == null) {
             // The launch failed here, and the launcher is winding the job up.
             request.reply();
@@ -80,6 +87,7 @@ final class LocalJobs {
 
     int rankCount() {
         return jobs.values().stream()
+                .filter(entry -> !entry.rehearsal())
                 .flatMap(entry -> entry.spaces().stream())
                 .mapToInt(space -> space.ranks().size())
                 .sum();
@@ -109,15 +117,16 @@ final class LocalJobs {
 
     private void follow(Request request, long id, PayloadReader in, LocalJob job) {
         switch (request.topic()) {
-            case Topics.STARTED -> answerWhen(job.started(), request, () -> Payload.EMPTY);
+            case Topics.STARTED -> after(job.started(), request, request::reply);
             case Topics.ENDED ->
-                answerWhen(
-                        job.ended(), request, () -> describeEnd(request.broker().id(), job));
-            case Topics.DELIVERED ->
-                answerWhen(job.delivered(), request, () -> {
-                    dispose(id);
-                    return Payload.EMPTY;
-                });
+                after(
+                        job.ended(),
+                        request,
+                        () -> answerSoon(
+                                job.delivered(),
+                                request,
+                                delivered -> describeEnd(request.broker().id(), job, delivered)));
+            case Topics.DELIVERED -> after(job.delivered(), request, request::reply);
             case Topics.INPUT ->
                 job.input(in.rest()).thenAccept(more -> request.reply(more ? Payload.of(1) : Payload.EMPTY));
             case Topics.SIGNAL -> {
@@ -146,13 +155,13 @@ final class LocalJobs {
     }
 
     /** Ranks that a shutdown killed must not pass for ranks that ended well. */
-    private void answerWhen(CompletableFuture<?> phase, Request request, Supplier<Payload> answer) {
-        phase.thenRunAsync(
+    private void after(CompletableFuture<?> step, Request request, Runnable answer) {
+        step.thenRunAsync(
                         () -> {
                             if (stopped) {
                                 request.fail(JobService.STOPPED);
                             } else {
-                                request.reply(answer.get());
+                                answer.run();
                             }
                         },
                         loop)
@@ -160,6 +169,15 @@ final class LocalJobs {
                     Threads.of(overlay).fail(error);
                     return null;
                 });
+    }
+
+    /** Answers when the step is done, or else in a moment. The function is told which. */
+    private void answerSoon(CompletableFuture<?> step, Request request, Function<Boolean, Payload> answer) {
+        Subscription timer = loop.schedule(BRIEFLY, () -> request.reply(answer.apply(false)));
+        after(step, request, () -> {
+            timer.close();
+            request.reply(answer.apply(true));
+        });
     }
 
     private CompletableFuture<RankHost> host() {
@@ -170,22 +188,23 @@ final class LocalJobs {
     }
 
     /** A refusal is an answer, since a failure would end the query before the other processes have the job. */
-    private void launch(
-            Request request, long id, PayloadReader in, @Nullable RankHost started, @Nullable Throwable error) {
+    private void launch(Request request, PayloadReader in, @Nullable RankHost started, @Nullable Throwable error) {
         if (stopped || JobLayout.isGone(overlay.membership().member(request.sender()))) {
             request.fail(JobService.STOPPED);
         } else if (started == null) {
             refuse(request, error);
         } else {
             try {
-                Assignment assignment = assignment(id, in);
+                Assignment assignment = assignment(WorldLaunchCodec.decode(in.rest()));
                 LocalJob job =
                         new LocalJob(started, assignment, new RemoteLauncher(request.broker(), assignment.job()));
-                jobs.put(id, new Entry(job, assignment.spaces()));
+                jobs.put(
+                        assignment.id(),
+                        new Entry(job, assignment.spaces(), assignment.spec().rehearsal()));
                 if (suspended) {
                     job.suspend(true);
                 }
-                request.reply();
+                answerSoon(job.started(), request, all -> all ? Payload.EMPTY : notStarted(request, ""));
             } catch (RuntimeException | Error e) {
                 refuse(request, e);
             }
@@ -195,20 +214,19 @@ final class LocalJobs {
     private void refuse(Request request, @Nullable Throwable error) {
         String place = JobLayout.describe(overlay, request.broker().id());
         String reason = error == null ? "" : ": " + Threads.explain(error);
-        request.reply(Payload.writer()
-                .putString("cannot start ranks on " + place + reason)
-                .build());
+        request.reply(notStarted(request, "cannot start ranks on " + place + reason));
     }
 
-    private Assignment assignment(long id, PayloadReader in) {
-        long job = in.getLong();
-        int caller = in.getInt();
-        int firstRank = in.getInt();
-        String name = in.getString();
-        int windowBytes = in.getInt();
-        JobAttributes attributes = JobAttributes.decode(in.getPayload());
-        RankMap map = RankMap.decode(in.getPayload());
-        JobSpec spec = JobSpec.decode(in.getPayload());
+    private static Payload notStarted(Request request, String refusal) {
+        return NotStartedCodec.encodeAll(List.of(new NotStarted(request.broker().id(), refusal)));
+    }
+
+    private Assignment assignment(WorldLaunch launch) {
+        if (launch.spec().rehearsal() && rankCount() > 0) {
+            throw new IllegalStateException(BUSY);
+        }
+        World.Identity world = launch.identity();
+        RankMap map = launch.map();
         int[] brokers = map.brokers()
                 .intersection(overlay.placement().brokers(overlay.process()))
                 .toArray();
@@ -219,13 +237,22 @@ final class LocalJobs {
         Heap.require(ranks * HEAP_BYTES_PER_RANK, "serving " + ranks + " ranks in one process");
         List<KeySpace> spaces = new ArrayList<>();
         for (int broker : brokers) {
-            spaces.add(exchange.open(overlay.broker(broker), name, map));
+            spaces.add(exchange.open(overlay.broker(broker), world.keySpace(), map));
         }
-        spaces.get(0).setAttributes(attributes);
+        spaces.get(0).setAttributes(launch.attributes());
         Membership members = overlay.membership();
-        boolean onLaunchersHost =
-                members.member(caller).host().equals(members.member(loop.id()).host());
-        return new Assignment(id, job, firstRank, spec, map, spaces, onLaunchersHost, windowBytes);
+        boolean onLaunchersHost = members.member(world.caller())
+                .host()
+                .equals(members.member(loop.id()).host());
+        return new Assignment(
+                world.id(),
+                world.job(),
+                world.firstRank(),
+                launch.spec(),
+                map,
+                spaces,
+                onLaunchersHost,
+                launch.windowBytes());
     }
 
     private void dispose(long id) {
@@ -240,17 +267,9 @@ final class LocalJobs {
         }
     }
 
-    private Payload describeEnd(int lead, LocalJob job) {
-        PayloadWriter times = Payload.writer();
-        for (Duration time : job.fenceTimes()) {
-            times.putLong(time.toNanos());
-        }
+    private Payload describeEnd(int lead, LocalJob job, boolean delivered) {
         Payload ranks = EndedRanks.of(
                 overlay.membership().member(lead).host(), job.ended().join());
-        return Payload.writer()
-                .putInt(lead)
-                .putPayload(times.build())
-                .putPayload(ranks)
-                .build();
+        return RanksEndedCodec.encodeAll(List.of(new RanksEnded(lead, job.fenceTimes(), ranks, delivered)));
     }
 }

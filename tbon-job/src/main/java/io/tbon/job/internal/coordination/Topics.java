@@ -14,16 +14,16 @@ final class Topics {
     static final String SLOTS = "job.slots";
     static final String MAP = "job.map";
 
-    // From the launcher to each process with ranks, one after another. Each is answered when it has come true.
+    // From the launcher to each process with ranks, in this order. STARTED and DELIVERED go only to one that was slow.
     static final String LAUNCH = "job.launch";
     static final String STARTED = "job.started";
     static final String ENDED = "job.ended";
     static final String DELIVERED = "job.delivered";
+    static final String DISPOSE = "job.dispose";
 
     // From the launcher, at any time between those.
     static final String SIGNAL = "job.signal";
     static final String HURRY = "job.hurry";
-    static final String DISPOSE = "job.dispose";
     static final String REPORT = "job.report";
     static final String BACKTRACE = "job.backtrace";
     static final String INPUT = "job.input";

@@ -3,26 +3,31 @@ package io.tbon.job.internal.coordination;
 import io.tbon.Broker;
 import io.tbon.BrokerSet;
 import io.tbon.Payload;
-import io.tbon.PayloadReader;
 import io.tbon.PayloadWriter;
 import io.tbon.Placement;
 import io.tbon.Reducer;
 import io.tbon.Threads;
 import io.tbon.job.JobSpec;
 import io.tbon.job.Signal;
+import io.tbon.job.internal.coordination.WorldMessages.NotStarted;
+import io.tbon.job.internal.coordination.WorldMessages.RanksEnded;
+import io.tbon.job.internal.coordination.WorldMessages.WorldLaunch;
 import io.tbon.job.internal.output.OutputBudget;
 import io.tbon.pmi.JobAttributes;
 import io.tbon.pmi.RankMap;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import org.agrona.collections.IntArrayList;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One {@code MPI_COMM_WORLD} of a job, at the broker that launched it: the ranks that the job began with, or those of one
- * spawn. Each phase is one query to the processes with ranks, which is answered when it has come true in all of them. A
- * failure never skips a phase: it signals the ranks, and the phases run out.
+ * spawn. One query starts the ranks, and another is answered at their end. Only a process that is slow to start them, or to
+ * deliver their output, is asked about that too. A failure never skips a step: it signals the ranks, and the steps run out.
  *
  * <p>A job numbers the ranks of all its worlds in one sequence, which labels, files and messages show.
  */
@@ -41,10 +46,10 @@ final class World {
     /**
      * How a world ended.
      *
-     * @param fenceTimes how long its fences took, in nanoseconds
+     * @param fenceTimes how long its fences took
      * @param ranks a table of {@link EndedRanks}
      */
-    record End(Payload fenceTimes, Payload ranks) {}
+    record End(List<Duration> fenceTimes, Payload ranks) {}
 
     final Identity identity;
     final JobSpec spec;
@@ -59,6 +64,7 @@ final class World {
 
     private final CompletableFuture<Void> accepted = new CompletableFuture<>();
     private OutputBudget.@Nullable Window window;
+    private BrokerSet undelivered = BrokerSet.EMPTY;
     private int fewestFences = Integer.MAX_VALUE;
 
     World(Broker from, Identity identity, JobSpec spec, RankMap map, Consumer<String> onTreeFailure) {
@@ -78,36 +84,38 @@ final class World {
      */
     CompletableFuture<?> start(JobAttributes attributes, Consumer<String> onRefusal) {
         window = OutputBudget.JVM.receiveFrom(leads.size());
-        Payload launch = message()
-                .putLong(identity.job())
-                .putInt(identity.caller())
-                .putInt(identity.firstRank())
-                .putString(identity.keySpace())
-                .putInt(window.bytes())
-                .putPayload(attributes.encode())
-                .putPayload(map.encode())
-                .putPayload(spec.toBuilder().slots().build().encode())
-                .build();
-        return ask(Topics.LAUNCH, launch).thenCompose(refusals -> {
-            if (!refusals.isEmpty()) {
-                onRefusal.accept(refusals.reader().getString());
-            }
-            accepted.complete(null);
-            return ask(Topics.STARTED, message().build());
-        });
+        WorldLaunch launch = new WorldLaunch(
+                identity,
+                window.bytes(),
+                attributes,
+                map,
+                spec.toBuilder().slots().build());
+        return ask(leads, Topics.LAUNCH, message().append(WorldLaunchCodec.encode(launch)))
+                .thenCompose(answers -> {
+                    List<NotStarted> late = NotStartedCodec.decodeAll(answers);
+                    int[] slow = new int[late.size()];
+                    for (int i = 0; i < slow.length; i++) {
+                        slow[i] = late.get(i).lead();
+                        if (!late.get(i).refusal().isEmpty()) {
+                            onRefusal.accept(late.get(i).refusal());
+                        }
+                    }
+                    accepted.complete(null);
+                    return ask(BrokerSet.of(slow), Topics.STARTED, message());
+                });
     }
 
     /** Completes when the ranks have ended. */
     CompletableFuture<End> awaitEnd() {
-        return ask(Topics.ENDED, message().build()).thenApply(this::readEnd);
+        return ask(leads, Topics.ENDED, message()).thenApply(this::readEnd);
     }
 
-    /** Completes when their output has arrived, and the processes have let the world go. */
+    /** Completes when their output has arrived, and the processes have been told to let the world go. */
     CompletableFuture<?> awaitOutput() {
-        return ask(Topics.DELIVERED, message().build());
+        return ask(undelivered, Topics.DELIVERED, message()).thenRun(this::dispose);
     }
 
-    /** After a fault that skipped the later phases, tells the processes to let the world go. */
+    /** Tells the processes to let the world go. Until now a rank on one host may have needed what another's had put. */
     void dispose() {
         from.multicast(leads, Topics.DISPOSE, message().build(), Broker.NO_DEADLINE);
     }
@@ -171,22 +179,27 @@ final class World {
     }
 
     private End readEnd(Payload answers) {
-        PayloadWriter times = Payload.writer();
+        List<Duration> times = new ArrayList<>();
+        IntArrayList stillSending = new IntArrayList();
         PayloadWriter ranks = Payload.writer();
         Placement placement = from.overlay().placement();
         BitSet answered = new BitSet();
-        for (PayloadReader in = answers.reader(); in.hasRemaining(); ) {
-            answered.set(placement.processOf(in.getInt()));
-            times.append(in.getPayload());
-            ranks.append(in.getPayload());
+        for (RanksEnded answer : RanksEndedCodec.decodeAll(answers)) {
+            answered.set(placement.processOf(answer.lead()));
+            times.addAll(answer.fenceTimes());
+            ranks.append(answer.ranks());
+            if (!answer.delivered()) {
+                stillSending.addInt(answer.lead());
+            }
         }
+        undelivered = BrokerSet.of(stillSending.toIntArray());
         for (int broker : map.brokers()) {
             if (!answered.get(placement.processOf(broker))) {
                 String host = from.overlay().membership().member(broker).host();
                 ranks.append(EndedRanks.lost(host, identity.firstRank(), map.ranksOn(broker)));
             }
         }
-        return new End(times.build(), ranks.build());
+        return new End(times, ranks.build());
     }
 
     /** A future runs its waiting tasks last first, which would put CONT before STOP, so they form a chain. */
@@ -194,9 +207,12 @@ final class World {
         told = told.thenRun(() -> from.multicast(leads, topic, message.build(), Broker.NO_DEADLINE));
     }
 
-    /** The future never fails: a phase that does ends the job, and the next follows. */
-    private CompletableFuture<Payload> ask(String topic, Payload message) {
-        return from.query(leads, topic, message, Reducer.concat(), Broker.NO_DEADLINE)
+    /** The future never fails: a step that does ends the job, and the next follows. */
+    private CompletableFuture<Payload> ask(BrokerSet targets, String topic, PayloadWriter message) {
+        if (targets.isEmpty()) {
+            return CompletableFuture.completedFuture(Payload.EMPTY);
+        }
+        return from.query(targets, topic, message.build(), Reducer.concat(), Broker.NO_DEADLINE)
                 .handle((reduction, error) -> {
                     if (error != null) {
                         onTreeFailure.accept(Threads.explain(error));
