@@ -136,6 +136,18 @@
                   <patternset includes="**/*.so"/>
                   <flattenmapper/>
                 </unzip>
+                <apply executable="${project.basedir}/../config/compile-c" parallel="true" os="Linux" failonerror="true">
+                  <arg file="${lib}/tbon-client"/>
+                  <arg line="-static -pthread"/>
+                  <arg value="-DRELEASE=&quot;${project.version}&quot;"/>
+                  <srcfile/>
+                  <sort>
+                    <fileset dir="${project.basedir}/src/main/c" includes="*.c"/>
+                  </sort>
+                </apply>
+                <exec executable="sh" dir="${lib}" os="Linux" failonerror="true">
+                  <arg line="-c '[ ! -e tbon-client ] || mv tbon-client tbon-client-$(uname -m)'"/>
+                </exec>
                 <touch file="${lib}/built" datetime="${build.started}" pattern="${maven.build.timestamp.format}"/>
               </target>
             </configuration>

@@ -26,6 +26,17 @@
     <fileSet>
       <directory>${lib}</directory>
       <outputDirectory>lib</outputDirectory>
+      <includes>
+        <include>tbon-client-*</include>
+      </includes>
+      <fileMode>0755</fileMode>
+    </fileSet>
+    <fileSet>
+      <directory>${lib}</directory>
+      <outputDirectory>lib</outputDirectory>
+      <excludes>
+        <exclude>tbon-client-*</exclude>
+      </excludes>
       <fileMode>0644</fileMode>
       <directoryMode>0755</directoryMode>
     </fileSet>

@@ -9,6 +9,7 @@ import io.tbon.Phase;
 import io.tbon.ShutdownException;
 import io.tbon.Threads;
 import io.tbon.bootstrap.internal.control.ControlServer;
+import io.tbon.bootstrap.internal.control.InstanceAddress;
 import io.tbon.bootstrap.internal.launch.Causes;
 import io.tbon.bootstrap.internal.launch.Daemon;
 import io.tbon.bootstrap.internal.launch.InstanceProcess;
@@ -91,12 +92,26 @@ public final class Instance implements AutoCloseable {
         Daemon.main(new String[0]);
     }
 
+    /**
+     * The instance of a tree, for a service that a {@link Setup} has added. The future completes when the instance runs, before
+     * a client can call. It fails in a process that the instance launched, which has {@link Jobs#of} but no such object.
+     */
+    public static CompletableFuture<Instance> of(Overlay overlay) {
+        return overlay.service(InstanceService.NAME, InstanceService.class)
+                .map(service -> service.running.copy())
+                .orElseGet(() -> CompletableFuture.failedFuture(new IllegalStateException(
+                        "only a process that a program starts with an InstanceBuilder has an Instance")));
+    }
+
     static Instance of(InstanceStart.Started started, Shape shape) {
         Instance instance = new Instance(started, shape);
         Threads threads = Threads.of(instance.overlay());
         try {
+            instance.overlay()
+                    .service(InstanceService.NAME, InstanceService.class)
+                    .ifPresent(service -> service.running.complete(instance));
             if (instance.control != null) {
-                instance.control.serve(new InstanceControl(instance), threads);
+                instance.control.serve(instance.firstBroker(), threads);
             }
             // The rest of closing waits for processes, which the loop thread must not. Later there may be no thread to
             // be had.
@@ -126,6 +141,11 @@ public final class Instance implements AutoCloseable {
             throw new IllegalStateException("this process has no control socket");
         }
         return control.uri();
+    }
+
+    /** A client whose calls go straight to this process's first broker. As {@link #uri}, it needs the control socket. */
+    public InstanceClient client() {
+        return new InstanceClient(InstanceAddress.of(uri()), overlay().threads(), this);
     }
 
     /** How the instance was laid out when it started. */
@@ -191,7 +211,11 @@ public final class Instance implements AutoCloseable {
      * {@linkplain InstanceBuilder#elastic elastic}, and keeps its root.
      */
     public void shrink(Hosts hosts) {
-        new Resizing(node).shrink(hosts, members());
+        shrink(hosts, () -> {});
+    }
+
+    void shrink(Hosts hosts, Runnable beforeOwnLeave) {
+        new Resizing(node).shrink(hosts, members(), beforeOwnLeave);
     }
 
     /**

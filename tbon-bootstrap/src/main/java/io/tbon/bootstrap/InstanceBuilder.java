@@ -52,6 +52,7 @@ public final class InstanceBuilder {
 
     InstanceBuilder() {
         settings.remoteJava = JavaCommand.ownJava();
+        settings.ownSetup = InstanceService::install;
     }
 
     /**
@@ -240,6 +241,15 @@ public final class InstanceBuilder {
         List<String> words = new ArrayList<>(List.of(arguments));
         words.add(0, setup.getName());
         settings.setups.add(words);
+        return this;
+    }
+
+    /**
+     * Adds a set-up that this process runs, with no arguments. An object cannot travel, so it is for an instance of one process,
+     * or for processes that are all started from outside, as {@link #daemon daemons} are. Any other start is refused.
+     */
+    public InstanceBuilder setup(Setup setup) {
+        settings.setupObjects.add(setup);
         return this;
     }
 

@@ -1,17 +1,19 @@
 package io.tbon.bootstrap;
 
+import io.tbon.Broker;
 import io.tbon.BrokerSet;
+import io.tbon.ClosedException;
+import io.tbon.Event;
 import io.tbon.LogEntry;
 import io.tbon.Metrics;
 import io.tbon.Payload;
 import io.tbon.Phase;
+import io.tbon.ReplyStream;
+import io.tbon.Subscription;
 import io.tbon.Threads;
-import io.tbon.bootstrap.internal.control.ClientCall;
-import io.tbon.bootstrap.internal.control.ControlFrame;
+import io.tbon.bootstrap.internal.control.ClientConnection;
+import io.tbon.bootstrap.internal.control.Gateway;
 import io.tbon.bootstrap.internal.control.InstanceAddress;
-import io.tbon.bootstrap.internal.control.Messages;
-import io.tbon.bootstrap.internal.control.RemoteJob;
-import io.tbon.bootstrap.internal.control.Upload;
 import io.tbon.job.Job;
 import io.tbon.job.JobRecord;
 import io.tbon.job.JobSpec;
@@ -26,24 +28,38 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadFactory;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Uses a running instance from another process through a control socket. It loads neither Aeron
- * nor JNA, and holds nothing open between calls.
+ * Uses a running instance from another process through a control socket. It loads neither Aeron nor native code, and holds
+ * nothing open for more than a second after its last call.
  *
- * <p>Any thread may call it, and each call blocks until the instance has answered. A call throws
+ * <p>Any thread may call it. {@link #request}, {@link #stream} and {@link #subscribe} reach any service, and work as a
+ * {@link Broker}'s do: the socket's broker sends them as its own. They share a connection, whose thread completes their
+ * futures and runs the listeners. A future also fails with {@link InstanceException} if the instance is out of reach.
+ *
+ * <p>Each other call blocks until the instance has answered. It throws
  * {@link IllegalArgumentException} for a broker or job that does not exist, and {@link InstanceException} if the
  * instance is out of reach, fails, or is silent for 30 seconds. What a call returns belongs to the caller.
  */
-@SuppressWarnings("EnumOrdinal") // Both ends check that they are of one version.
 public final class InstanceClient {
+    /** The target that stands for the first broker of the process whose socket this is. */
+    public static final int OWN_BROKER = Gateway.OWN_BROKER;
+
     private final InstanceAddress address;
     private final Threads threads;
+    private final @Nullable Instance own;
+    private @Nullable ClientConnection shared;
 
-    private InstanceClient(InstanceAddress address, Threads threads) {
+    /** With an instance, the calls go straight to its broker. */
+    InstanceClient(InstanceAddress address, Threads threads, @Nullable Instance own) {
         this.address = address;
         this.threads = threads;
+        this.own = own;
     }
 
     /**
@@ -51,7 +67,7 @@ public final class InstanceClient {
      * {@code unix:///PATH} on HOST, and each call logs in there. It does not connect yet.
      */
     public static InstanceClient of(URI uri) {
-        return new InstanceClient(InstanceAddress.of(uri), Threads.DEFAULT);
+        return new InstanceClient(InstanceAddress.of(uri), Threads.DEFAULT, null);
     }
 
     /** The same from text, such as the value of {@code TBON_URI}. */
@@ -65,52 +81,97 @@ public final class InstanceClient {
 
     /** The same client, with threads from this factory. */
     public InstanceClient withThreadFactory(ThreadFactory factory) {
-        return new InstanceClient(address, Threads.from(factory));
+        return new InstanceClient(address, Threads.from(factory), own);
+    }
+
+    /** Asks one broker. The payload can have up to 16 MiB. While 1,024 calls or 32 MiB are unanswered, the caller waits. */
+    public CompletableFuture<Payload> request(int target, String topic, Payload payload, Duration deadline) {
+        return onShared(gateway -> gateway.request(target, topic, payload, deadline));
+    }
+
+    /** Asks one broker, with the default deadline. */
+    public CompletableFuture<Payload> request(int target, String topic, Payload payload) {
+        return request(target, topic, payload, Broker.DEFAULT_DEADLINE);
+    }
+
+    /** Asks one broker for many replies. */
+    public ReplyStream stream(int target, String topic, Payload payload, Duration deadline) {
+        return onShared(gateway -> gateway.stream(target, topic, payload, deadline));
+    }
+
+    /** Asks one broker for many replies, for as long as it has any. */
+    public ReplyStream stream(int target, String topic, Payload payload) {
+        return stream(target, topic, payload, Broker.NO_DEADLINE);
+    }
+
+    /** As the other {@code subscribe}, with a warning in the log if the subscription fails. */
+    public Subscription subscribe(String prefix, Consumer<Event> listener) {
+        return subscribe(prefix, listener, failure -> System.getLogger("io.tbon.bootstrap")
+                .log(
+                        System.Logger.Level.WARNING,
+                        "the subscription to '" + prefix + "' has ended: " + Threads.explain(failure)));
+    }
+
+    /**
+     * Listens to the events whose topics start with the prefix, the retained ones first. It returns once no later event can be
+     * missed, so a listener cannot call it.
+     *
+     * @param onFailure told if the subscription ends without being closed: the instance has gone, or the listener is 16 MiB behind
+     */
+    public Subscription subscribe(String prefix, Consumer<Event> listener, Consumer<Throwable> onFailure) {
+        return onShared(gateway -> {
+            InstanceCall call = new InstanceCall(gateway, address.uri());
+            ClientSubscription subscription =
+                    new ClientSubscription(call.stream("events", Payload.of(prefix)), listener, onFailure);
+            try {
+                subscription.take();
+                call.await(subscription.placed);
+            } catch (RuntimeException e) {
+                subscription.close();
+                throw e;
+            }
+            return subscription;
+        });
     }
 
     /** Every broker and every running job. */
     public Status status() {
-        return Messages.readStatus(ClientCall.once(address, threads, ControlFrame.Kind.STATUS, Payload.EMPTY));
+        return StatusCodec.decode(ask("status", Payload.EMPTY));
     }
 
     /** How the instance is laid out. */
     public Layout layout() {
-        return Messages.readLayout(ClientCall.once(address, threads, ControlFrame.Kind.LAYOUT, Payload.EMPTY));
+        return LayoutCodec.decode(ask("layout", Payload.EMPTY));
     }
 
     /** How long a phase of the instance's start took, as {@link Instance#duration} gives it. */
     public Duration duration(Phase phase) {
-        return Duration.ofNanos(
-                ClientCall.once(address, threads, ControlFrame.Kind.DURATION, Payload.of(phase.ordinal()))
-                        .asLong());
+        return Duration.ofNanos(ask("duration", Payload.of(phase.name())).asLong());
     }
 
     /** The time that a request takes from the socket's process to the broker and back. */
     public Duration ping(int broker) {
-        Payload answer = ClientCall.once(address, threads, ControlFrame.Kind.PING, Payload.of(broker));
-        return Duration.ofNanos(answer.asLong());
+        return Duration.ofNanos(ask("ping", Payload.of(broker)).asLong());
     }
 
     /** A running or recent job's ranks, in order. */
     public List<RankStatus> ranks(long jobId) {
-        return RankStatus.decode(ClientCall.once(address, threads, ControlFrame.Kind.RANKS, Payload.of(jobId)));
+        return RankStatus.decode(ask("ranks", Payload.of(jobId)));
     }
 
     /** A running job's stacks, as {@link Instance#stacks} gives them. */
     public List<StackGroup> stacks(long jobId) {
-        return StackGroup.decode(ClientCall.once(address, threads, ControlFrame.Kind.STACKS, Payload.of(jobId)));
+        return StackGroup.decode(ask("stacks", Payload.of(jobId)));
     }
 
     /** Cancels a running job, as {@link Job#cancel()} does. */
     public void cancel(long jobId) {
-        ClientCall.once(address, threads, ControlFrame.Kind.CANCEL, Payload.of(jobId));
+        ask("cancel", Payload.of(jobId));
     }
 
     /** Shuts the instance down, and returns when its brokers and its other processes have ended. */
     public void shutdown() {
-        try (ClientCall call = new ClientCall(address, threads, ControlFrame.Kind.SHUTDOWN, Payload.EMPTY)) {
-            call.awaitEnd();
-        }
+        askPatiently("shutdown", Payload.EMPTY);
     }
 
     /**
@@ -119,38 +180,34 @@ public final class InstanceClient {
      * limits.
      */
     public Job launch(JobSpec spec) {
-        return RemoteJob.open(
-                address, threads, ControlFrame.Kind.LAUNCH, withOwnLimits(spec).encode());
+        return own != null
+                ? own.launch(spec)
+                : follow("launch", withOwnLimits(spec).encode());
     }
 
     /** Launches a job as {@link Instance#detach} does, with limits as for {@link #launch}. It waits for a root that is away. */
     public long detach(JobSpec spec) {
-        return ClientCall.patiently(
-                        address,
-                        threads,
-                        ControlFrame.Kind.DETACH,
-                        withOwnLimits(spec).encode())
-                .asLong();
+        return askPatiently("detach", withOwnLimits(spec).encode()).asLong();
     }
 
     /** Follows a job as {@link Instance#attach} does. If this process ends first, the job runs on. */
     public Job attach(long jobId) {
-        return RemoteJob.open(address, threads, ControlFrame.Kind.ATTACH, Payload.of(jobId));
+        return own != null ? own.attach(jobId) : follow("attach", Payload.of(jobId));
     }
 
     /** The running and recent jobs, oldest first. */
     public List<JobRecord> history() {
-        return JobRecord.decode(ClientCall.once(address, threads, ControlFrame.Kind.HISTORY, Payload.EMPTY));
+        return JobRecord.decode(ask("history", Payload.EMPTY));
     }
 
     /** The recent records of every process, as {@link io.tbon.Overlay#logs} gives them. */
     public List<LogEntry> logs() {
-        return LogEntry.decode(ClientCall.once(address, threads, ControlFrame.Kind.LOGS, Payload.EMPTY));
+        return LogEntry.decode(ask("logs", Payload.EMPTY));
     }
 
     /** The figures of every process that answers within five seconds. */
     public Metrics metrics() {
-        return Metrics.decode(ClientCall.once(address, threads, ControlFrame.Kind.METRICS, Payload.EMPTY));
+        return Metrics.decode(ask("metrics", Payload.EMPTY));
     }
 
     /** Copies a file of this host as {@link Instance#copy(Path, Path)} does, however long that takes. */
@@ -170,18 +227,75 @@ public final class InstanceClient {
 
     /** Adds hosts as {@link Instance#grow} does, however long that takes. */
     public void grow(Hosts hosts) {
-        ClientCall.patiently(address, threads, ControlFrame.Kind.GROW, Messages.hosts(hosts));
+        askPatiently("grow", HostCodec.encodeAll(hosts.list()));
     }
 
     /** Takes hosts away as {@link Instance#shrink} does, however long that takes. */
     public void shrink(Hosts hosts) {
-        ClientCall.patiently(address, threads, ControlFrame.Kind.SHRINK, Messages.hosts(hosts));
+        askPatiently("shrink", HostCodec.encodeAll(hosts.list()));
     }
 
     private Map<String, String> upload(Path file, Path destination, BrokerSet brokers) throws IOException {
-        try (SourceFile source = SourceFile.open(file)) {
-            return Upload.send(address, threads, source, destination, brokers);
+        try (SourceFile source = SourceFile.open(file);
+                InstanceCall call = connect()) {
+            return ServedCopies.send(call, source, destination, brokers);
         }
+    }
+
+    private Payload ask(String method, Payload payload) {
+        try (InstanceCall call = connect()) {
+            return call.await(call.request(method, payload));
+        }
+    }
+
+    private Payload askPatiently(String method, Payload payload) {
+        try (InstanceCall call = connect()) {
+            // An instance that is stopping already has done as a shutdown asks.
+            Payload answer = call.awaitPatiently(call.request(method, payload)
+                    .exceptionallyCompose(failure -> failure instanceof ClosedException && method.equals("shutdown")
+                            ? CompletableFuture.completedFuture(InstanceService.ENDING)
+                            : CompletableFuture.failedFuture(failure)));
+            if (answer.equals(InstanceService.ENDING)) {
+                call.awaitPatiently(call.gateway().ended());
+            }
+            return answer;
+        }
+    }
+
+    private Job follow(String method, Payload payload) {
+        InstanceCall call = connect();
+        try {
+            ReplyStream news = call.stream(method, payload);
+            return new ClientJob(call.gateway(), news, call.await(news.next()).orElseThrow());
+        } catch (RuntimeException e) {
+            call.close();
+            throw e;
+        }
+    }
+
+    /** A call that blocks has a connection of its own, so that a callback may make it. */
+    private InstanceCall connect() {
+        return new InstanceCall(
+                own != null ? Gateway.of(own.firstBroker()) : new ClientConnection(address, threads), address.uri());
+    }
+
+    private <T> T onShared(Function<Gateway, T> call) {
+        if (own != null) {
+            return call.apply(Gateway.of(own.firstBroker()));
+        }
+        ClientConnection connection = holdShared();
+        try {
+            return call.apply(connection);
+        } finally {
+            connection.release();
+        }
+    }
+
+    private synchronized ClientConnection holdShared() {
+        if (shared == null || !shared.hold()) {
+            shared = new ClientConnection(address, threads);
+        }
+        return shared;
     }
 
     private static JobSpec withOwnLimits(JobSpec spec) {

@@ -1,6 +1,7 @@
 package io.tbon.bootstrap;
 
 import io.tbon.Member;
+import io.tbon.codegen.Message;
 import io.tbon.job.JobSummary;
 import java.util.List;
 
@@ -10,6 +11,7 @@ import java.util.List;
  * @param brokers every broker, in order of number
  * @param jobs the jobs that run
  */
+@Message
 public record Status(List<Member> brokers, List<JobSummary> jobs) {
     /** Copies both lists. */
     public Status {

@@ -15,10 +15,16 @@ import java.util.Map;
  */
 final class Arguments {
     private final Map<String, List<String>> rawValues = new HashMap<>();
+    private final Caller caller;
     private final List<String> rawOperands;
 
-    Arguments(List<String> rawOperands) {
+    Arguments(Caller caller, List<String> rawOperands) {
+        this.caller = caller;
         this.rawOperands = rawOperands;
+    }
+
+    Caller caller() {
+        return caller;
     }
 
     void add(String name, String rawValue) {
@@ -57,7 +63,7 @@ final class Arguments {
         if (raw(name).isEmpty()) {
             throw new IllegalArgumentException(Syntax.spelling(name) + " needs a path, not an empty word");
         }
-        return RawText.path(raw(name));
+        return caller.path(raw(name));
     }
 
     int integer(String name, int least) {
@@ -95,6 +101,6 @@ final class Arguments {
     }
 
     Path operandPath(int index) {
-        return RawText.path(rawOperands.get(index));
+        return caller.path(rawOperands.get(index));
     }
 }

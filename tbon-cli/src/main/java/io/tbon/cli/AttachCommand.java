@@ -2,11 +2,9 @@ package io.tbon.cli;
 
 import io.tbon.job.Job;
 import io.tbon.job.JobResult;
-import java.io.FileDescriptor;
-import java.io.FileOutputStream;
 
 /** {@code tbon attach}: a detached job's output and exit code. */
-final class AttachCommand implements Subcommand {
+final class AttachCommand implements ClientCommand {
     @Override
     public Syntax syntax() {
         return ClientOptions.addTo(new Syntax(
@@ -19,10 +17,9 @@ final class AttachCommand implements Subcommand {
     @Override
     public int run(Arguments arguments) {
         Job job = ClientOptions.client(arguments).attach(Values.jobId(arguments.operand(0)));
-        JobResult result =
-                job.await(new FileOutputStream(FileDescriptor.out), new FileOutputStream(FileDescriptor.err));
+        JobResult result = arguments.caller().attach(job, false, null).join();
         if (!result.cause().isEmpty()) {
-            Console.complain(result.cause());
+            arguments.caller().complain(result.cause());
         }
         return result.exitCode();
     }

@@ -1,7 +1,7 @@
 package io.tbon.cli;
 
 /** {@code tbon cancel}: ends a job, whose own {@code tbon run} then exits 143. */
-final class CancelCommand implements Subcommand {
+final class CancelCommand implements ClientCommand {
     @Override
     public Syntax syntax() {
         return ClientOptions.addTo(new Syntax("cancel ID", "Ends a job of a running instance; status lists the IDs."))

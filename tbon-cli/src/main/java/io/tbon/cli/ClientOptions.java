@@ -14,18 +14,22 @@ final class ClientOptions {
     }
 
     static boolean namesAnInstance(Arguments arguments) {
-        return arguments.has("uri") || !inherited().isEmpty();
+        return arguments.has("uri") || !inherited(arguments).isEmpty();
+    }
+
+    /** Whether a job is for a running instance. A TREE option gives it one of its own. */
+    static boolean runsInInstance(Arguments arguments) {
+        return namesAnInstance(arguments) && !TreeOptions.anyGiven(arguments);
     }
 
     static InstanceClient client(Arguments arguments) {
         if (!namesAnInstance(arguments)) {
             throw new IllegalArgumentException("no instance is named: set TBON_URI or give --uri");
         }
-        return InstanceClient.of(arguments.has("uri") ? arguments.text("uri") : inherited());
+        return arguments.caller().client(arguments.has("uri") ? arguments.text("uri") : inherited(arguments));
     }
 
-    private static String inherited() {
-        String uri = System.getenv(URI_VARIABLE);
-        return uri == null ? "" : uri;
+    private static String inherited(Arguments arguments) {
+        return RawText.decode(arguments.caller().variables().getOrDefault(URI_VARIABLE, ""));
     }
 }

@@ -3,6 +3,7 @@ package io.tbon.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.jr.ob.JSON;
+import io.tbon.Payload;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -14,8 +15,12 @@ final class Console {
 
     /** Writes to stdout, and unlike {@link System#out} throws if that fails, so a full disk is no success. */
     static void print(String text) {
+        print(Payload.of(text));
+    }
+
+    static void print(Payload bytes) {
         try {
-            new FileOutputStream(FileDescriptor.out).write(text.getBytes(UTF_8));
+            bytes.writeTo(new FileOutputStream(FileDescriptor.out));
         } catch (IOException e) {
             throw new UncheckedIOException("cannot write to stdout", e);
         }
@@ -29,7 +34,11 @@ final class Console {
 
     /** Writes one line to stderr that starts with {@code tbon: }, whatever the message quotes. */
     static void complain(String message) {
-        printError("tbon: " + oneLine(message) + "\n");
+        printError(complaint(message));
+    }
+
+    static String complaint(String message) {
+        return "tbon: " + oneLine(message) + "\n";
     }
 
     /** Returns the text with a space for each line break or other control character. */

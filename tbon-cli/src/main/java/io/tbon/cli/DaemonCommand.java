@@ -35,7 +35,8 @@ final class DaemonCommand implements Subcommand {
 
     @Override
     public int run(Arguments arguments) {
-        HostDaemon daemon = TreeOptions.builder(arguments).daemon(secret(arguments.path("secret-file")));
+        HostDaemon daemon =
+                TreeOptions.builder(arguments).setup(StandingSetup.class).daemon(secret(arguments.path("secret-file")));
         if (arguments.has("socket")) {
             daemon.socket(arguments.path("socket"));
         }
@@ -69,6 +70,7 @@ final class DaemonCommand implements Subcommand {
             }
         });
         Console.print(instance.uri() + "\n");
+        IdleRehearsal.begin(instance);
     }
 
     /** Listeners also hear of each new parent. */

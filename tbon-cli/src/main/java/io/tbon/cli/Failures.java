@@ -20,13 +20,13 @@ final class Failures {
     /** The last resort, for a thread whose failure nothing else has dealt with. The watchdog then kills the ranks. */
     static void halt(Thread thread, Throwable thrown) {
         try {
-            report(thrown);
+            report(new OwnProcess(), thrown);
         } finally {
             Runtime.getRuntime().halt(JobResult.TBON_FAILED);
         }
     }
 
-    static int report(Throwable thrown) {
+    static int report(Caller caller, Throwable thrown) {
         Throwable failure = thrown;
         while ((failure instanceof CompletionException || failure instanceof ExecutionException)
                 && failure.getCause() != null) {
@@ -37,7 +37,7 @@ final class Failures {
         if (failure instanceof UncheckedIOException && cause.endsWith("Broken pipe")) {
             return JobResult.READER_GONE;
         }
-        Console.complain(cause);
+        caller.complain(cause);
         if (Log.debugging()) {
             thrown.printStackTrace();
         }

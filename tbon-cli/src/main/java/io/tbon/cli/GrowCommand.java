@@ -1,7 +1,7 @@
 package io.tbon.cli;
 
 /** {@code tbon grow}: more hosts for an instance that {@code tbon start} began. */
-final class GrowCommand implements Subcommand {
+final class GrowCommand implements ClientCommand {
     @Override
     public Syntax syntax() {
         return ClientOptions.addTo(

@@ -53,7 +53,9 @@ final class JobOptions {
 
     /** As {@link #builder}, but leaves {@code -n} and {@code --ppn} to a command that reads them its own way. */
     static JobSpecBuilder builderWithoutRanks(Arguments arguments) {
-        JobSpecBuilder builder = JobSpec.builder()
+        JobSpecBuilder builder = arguments
+                .caller()
+                .newJob()
                 .label(arguments.has("label"))
                 .keepGoing(arguments.has("keep-going"))
                 .torch(arguments.has("torch"))
@@ -109,7 +111,7 @@ final class JobOptions {
             builder.variable(RawText.bytes(entry));
         }
         if (arguments.has("wdir")) {
-            builder.directory(arguments.bytes("wdir"));
+            builder.directory(arguments.caller().directory(arguments.bytes("wdir")));
         }
         if (arguments.has("output")) {
             builder.outputFiles(arguments.bytes("output"));

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Map;
 
 /** {@code tbon jobs}: an instance's running and recent jobs. */
-final class JobsCommand implements Subcommand {
+final class JobsCommand implements ClientCommand {
     private static final String ROW = "%12s  %-7s %4s %6s  %-10s %-20s  %s\n";
 
     @Override
@@ -21,11 +21,14 @@ final class JobsCommand implements Subcommand {
     @Override
     public int run(Arguments arguments) {
         List<JobRecord> jobs = ClientOptions.client(arguments).history();
-        Console.print(
-                arguments.has("json")
-                        ? Console.json(Map.of(
-                                "jobs", jobs.stream().map(JobsCommand::fields).toList()))
-                        : table(jobs));
+        arguments
+                .caller()
+                .print(
+                        arguments.has("json")
+                                ? Console.json(Map.of(
+                                        "jobs",
+                                        jobs.stream().map(JobsCommand::fields).toList()))
+                                : table(jobs));
         return 0;
     }
 

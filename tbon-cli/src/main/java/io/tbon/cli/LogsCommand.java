@@ -7,7 +7,7 @@ import java.util.Map;
 import java.util.stream.Collectors;
 
 /** {@code tbon logs}: the recent records of every process. */
-final class LogsCommand implements Subcommand {
+final class LogsCommand implements ClientCommand {
     @Override
     public Syntax syntax() {
         return ClientOptions.addTo(
@@ -19,12 +19,16 @@ final class LogsCommand implements Subcommand {
     @Override
     public int run(Arguments arguments) {
         List<LogEntry> entries = ClientOptions.client(arguments).logs();
-        Console.print(
-                arguments.has("json")
-                        ? Console.json(Map.of(
-                                "logs",
-                                entries.stream().map(LogsCommand::fields).toList()))
-                        : entries.stream().map(LogsCommand::text).collect(Collectors.joining()));
+        arguments
+                .caller()
+                .print(
+                        arguments.has("json")
+                                ? Console.json(Map.of(
+                                        "logs",
+                                        entries.stream()
+                                                .map(LogsCommand::fields)
+                                                .toList()))
+                                : entries.stream().map(LogsCommand::text).collect(Collectors.joining()));
         return 0;
     }
 

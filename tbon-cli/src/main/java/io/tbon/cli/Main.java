@@ -14,7 +14,7 @@ public final class Main {
     /** Runs one command and exits with its code. */
     public static void main(String[] decoded) {
         prepare();
-        System.exit(execute(RawText.ownArguments(decoded.length)));
+        System.exit(execute(new OwnProcess(), RawText.ownArguments(decoded.length)));
     }
 
     /** Does what the JVM needs once, whatever the command. */
@@ -27,11 +27,13 @@ public final class Main {
     }
 
     /** Runs the command that these {@link RawText raw} words name, and returns its exit code. */
-    static int execute(String... words) {
+    static int execute(Caller caller, String... words) {
         try {
-            return dispatch(words);
+            return dispatch(caller, words);
+        } catch (NativeCaller.NeedsJvm e) {
+            throw e;
         } catch (Exception | VirtualMachineError | LinkageError e) {
-            return Failures.report(e);
+            return Failures.report(caller, e);
         }
     }
 
@@ -41,42 +43,51 @@ public final class Main {
         return true;
     }
 
-    private static int dispatch(String[] words) throws Exception {
+    private static int dispatch(Caller caller, String[] words) throws Exception {
         if (words.length == 0) {
             throw new IllegalArgumentException("no command given; tbon --help lists the commands");
         }
         String[] rest = Arrays.copyOfRange(words, 1, words.length);
         switch (words[0]) {
             case "--debug" -> {
+                caller.needOwnProcess();
                 Log.enableDebug();
-                return dispatch(rest);
+                return dispatch(caller, rest);
             }
-            case "--version" -> Console.print(version());
+            case "--version" -> caller.print(version());
             case "--help", "-h", "help" ->
-                Console.print(
+                caller.print(
                         rest.length == 0
                                 ? Subcommands.overview()
                                 : Subcommands.named(rest[0]).syntax().help());
             default -> {
-                return run(Subcommands.named(words[0]), rest);
+                return run(Subcommands.named(words[0]), caller, rest);
             }
         }
         return 0;
     }
 
-    private static int run(Subcommand command, String[] words) throws Exception {
-        Arguments arguments = command.parse(words);
+    private static int run(Subcommand command, Caller caller, String[] words) throws Exception {
+        if (!(command instanceof ClientCommand)) {
+            caller.needOwnProcess();
+        }
+        Arguments arguments = command.parse(caller, words);
         if (arguments.has("help")) {
-            Console.print(command.syntax().help());
+            caller.print(command.syntax().help());
             return 0;
         }
         if (arguments.has("debug")) {
+            caller.needOwnProcess();
             Log.enableDebug();
         }
         return command.run(arguments);
     }
 
     static String version() {
-        return "tbon " + Main.class.getPackage().getImplementationVersion() + "\n";
+        return "tbon " + release() + "\n";
+    }
+
+    static String release() {
+        return String.valueOf(Main.class.getPackage().getImplementationVersion());
     }
 }

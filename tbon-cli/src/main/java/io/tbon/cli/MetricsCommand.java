@@ -1,7 +1,7 @@
 package io.tbon.cli;
 
 /** {@code tbon metrics}: every process's figures. */
-final class MetricsCommand implements Subcommand {
+final class MetricsCommand implements ClientCommand {
     @Override
     public Syntax syntax() {
         return ClientOptions.addTo(
@@ -11,7 +11,7 @@ final class MetricsCommand implements Subcommand {
 
     @Override
     public int run(Arguments arguments) {
-        Console.print(ClientOptions.client(arguments).metrics().toPrometheus());
+        arguments.caller().print(ClientOptions.client(arguments).metrics().toPrometheus());
         return 0;
     }
 }

@@ -8,12 +8,19 @@ import java.util.List;
 import java.util.Map;
 
 /** {@code tbon mpiexec}: {@code run}, for the job scripts that were written for MPICH's and Open MPI's launchers. */
-final class MpiexecCommand implements Subcommand {
+final class MpiexecCommand implements ClientCommand {
+    /** Made once, since an instance may run hundreds of these commands a second. */
+    private static final Syntax SYNTAX = describe();
+
     private List<MpiexecFlags.Section> sections = List.of();
     private Map<String, String> settings = Map.of();
 
     @Override
     public Syntax syntax() {
+        return SYNTAX;
+    }
+
+    private static Syntax describe() {
         return RunCommand.addOptionsTo(new Syntax(
                                 "mpiexec [FLAG...] PROGRAM [ARG...] [: [FLAG...] PROGRAM [ARG...]]...",
                                 "Runs a job as run does, with the flags of MPICH's and Open MPI's launchers.")
@@ -23,8 +30,8 @@ final class MpiexecCommand implements Subcommand {
     }
 
     @Override
-    public Arguments parse(String[] words) {
-        MpiexecFlags flags = new MpiexecFlags(syntax(), words);
+    public Arguments parse(Caller caller, String[] words) {
+        MpiexecFlags flags = new MpiexecFlags(syntax(), caller, words);
         sections = flags.sections();
         settings = flags.settings();
         return flags.runArguments();
@@ -33,13 +40,13 @@ final class MpiexecCommand implements Subcommand {
     @Override
     public int run(Arguments arguments) throws IOException {
         if (arguments.has("version")) {
-            Console.print(Main.version());
+            arguments.caller().print(Main.version());
             return 0;
         }
-        Map<String, String> environment = RawText.ownEnvironment();
+        Map<String, String> environment = arguments.caller().variables();
         for (String warning : new PeerSettings(arguments, environment).apply(settings)) {
             if (!arguments.has("quiet")) {
-                Console.complain(warning);
+                arguments.caller().complain(warning);
             }
         }
         JobSpecBuilder job = JobOptions.builder(arguments);

@@ -62,7 +62,7 @@ final class MpiexecFlags {
     record Section(Program program, String hosts, @Nullable List<String> inherited) {}
 
     private final Syntax runSyntax;
-    private final Arguments runArguments = new Arguments(List.of());
+    private final Arguments runArguments;
     private final Map<String, String> settings = new LinkedHashMap<>();
     private final List<Section> sections = new ArrayList<>();
     private final Deque<String> words;
@@ -75,7 +75,8 @@ final class MpiexecFlags {
     private String directory = "";
     private int ranks;
 
-    MpiexecFlags(Syntax runSyntax, String... rawWords) {
+    MpiexecFlags(Syntax runSyntax, Caller caller, String... rawWords) {
+        runArguments = new Arguments(caller, List.of());
         this.runSyntax = runSyntax;
         words = new ArrayDeque<>(Arrays.asList(rawWords));
         do {
@@ -134,7 +135,7 @@ final class MpiexecFlags {
         if (++programFiles > MAX_PROGRAM_FILES) {
             throw new IllegalArgumentException(flag + " is given more than " + MAX_PROGRAM_FILES + " times");
         }
-        words.addAll(ProgramFile.read(RawText.path(value(flag))));
+        words.addAll(ProgramFile.read(runArguments.caller().path(value(flag))));
     }
 
     private boolean readProgramFlag(String flag, String name) {

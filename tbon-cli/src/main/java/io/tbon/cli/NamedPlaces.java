@@ -32,7 +32,7 @@ final class NamedPlaces {
             named.add(place.host().startsWith("+") ? "" : place.host());
         }
         named.remove("");
-        boolean running = ClientOptions.namesAnInstance(arguments) && !TreeOptions.anyGiven(arguments);
+        boolean running = ClientOptions.runsInInstance(arguments);
         boolean given = arguments.has("hosts") || arguments.has("hostfile");
         if (!running && !given && Hosts.allocation(System.getenv()).isEmpty()) {
             named.forEach(list -> arguments.add("hosts", list));

@@ -5,10 +5,6 @@ import io.tbon.job.Job;
 import io.tbon.job.JobResult;
 import io.tbon.job.JobSpec;
 import io.tbon.job.Redirection;
-import io.tbon.job.Terminal;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executors;
@@ -26,14 +22,16 @@ final class OutputCopy {
     private static final long POLL_MS = 200;
 
     private final long startedNs = System.nanoTime();
+    private final Caller caller;
     private final Job job;
     private final JobSpec spec;
     private final CompletableFuture<JobResult> copied;
 
-    OutputCopy(Job job, JobSpec spec, @Nullable Redirection redirection) {
+    OutputCopy(Caller caller, Job job, JobSpec spec, @Nullable Redirection redirection) {
+        this.caller = caller;
         this.job = job;
         this.spec = spec;
-        copied = Threads.DEFAULT.call("tbon-stdout", () -> Terminal.attach(job, redirection));
+        copied = caller.attach(job, spec.input(), redirection);
     }
 
     /** Waits for the job's end and its output, and tells the user the cause of a failure. */
@@ -60,29 +58,25 @@ final class OutputCopy {
     }
 
     /** Standard error may be stuck too. */
-    private static JobResult giveUp(JobResult result) {
+    private JobResult giveUp(JobResult result) {
         isDoneWithin(Threads.DEFAULT.call("tbon-stderr", Executors.callable(() -> complain(result))), AFTER_SIGNAL_MS);
         return result;
     }
 
-    private static void complain(JobResult result) {
+    private void complain(JobResult result) {
         if (!result.cause().isEmpty()) {
-            Console.complain(result.cause());
+            caller.complain(result.cause());
         }
     }
 
-    /** A pager or a terminal may take as long as it likes. The link is read without touching the file. */
-    private static boolean writesToFile() {
-        for (String descriptor : new String[] {"/proc/self/fd/1", "/proc/self/fd/2"}) {
-            try {
-                String target = Files.readSymbolicLink(Path.of(descriptor)).toString();
-                if (target.startsWith("pipe:") || target.startsWith("socket:")) {
-                    return false;
-                } else if (target.startsWith("/") && (!target.startsWith("/dev/") || target.startsWith("/dev/shm/"))) {
-                    return true;
-                }
-            } catch (IOException closed) {
+    /** A pager or a terminal may take as long as it likes. */
+    private boolean writesToFile() {
+        for (int descriptor = 1; descriptor <= 2; descriptor++) {
+            String target = caller.descriptor(descriptor);
+            if (target.isEmpty() || target.startsWith("pipe:") || target.startsWith("socket:")) {
                 return false;
+            } else if (target.startsWith("/") && (!target.startsWith("/dev/") || target.startsWith("/dev/shm/"))) {
+                return true;
             }
         }
         return false;

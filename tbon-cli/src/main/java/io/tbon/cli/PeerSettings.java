@@ -43,7 +43,7 @@ final class PeerSettings {
     PeerSettings(Arguments arguments, Map<String, String> environment) {
         this.arguments = arguments;
         this.environment = environment;
-        startsInstance = !ClientOptions.namesAnInstance(arguments) || TreeOptions.anyGiven(arguments);
+        startsInstance = !ClientOptions.runsInInstance(arguments);
     }
 
     static boolean isOne(String name) {
@@ -146,7 +146,7 @@ final class PeerSettings {
     private boolean ofOpenMpi(String name, String value) {
         switch (name) {
             case "orte_default_hostfile", "prte_default_hostfile" -> {
-                if (!isInAllocation()) {
+                if (startsInstance && !isInAllocation()) {
                     offerHostFile(value);
                 }
             }

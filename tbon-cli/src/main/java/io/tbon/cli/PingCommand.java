@@ -4,7 +4,7 @@ import java.time.Duration;
 import java.util.Locale;
 
 /** {@code tbon ping}: one round trip from the root to a broker. */
-final class PingCommand implements Subcommand {
+final class PingCommand implements ClientCommand {
     @Override
     public Syntax syntax() {
         return ClientOptions.addTo(new Syntax("ping BROKER", "Times a request to one broker of a running instance."))
@@ -16,7 +16,10 @@ final class PingCommand implements Subcommand {
     public int run(Arguments arguments) {
         int broker = Values.integer("BROKER", arguments.operand(0), 0);
         Duration roundTrip = ClientOptions.client(arguments).ping(broker);
-        Console.print(String.format(Locale.ROOT, "broker %d answered in %.3f ms\n", broker, roundTrip.toNanos() / 1e6));
+        arguments
+                .caller()
+                .print(String.format(
+                        Locale.ROOT, "broker %d answered in %.3f ms\n", broker, roundTrip.toNanos() / 1e6));
         return 0;
     }
 }

@@ -80,7 +80,7 @@ final class PlacementOptions {
             affinity = affinity.withGpusPerRank(arguments.integer("gpus-per-rank", 1));
         }
         if (rankFile != null) {
-            rules = rules.withPlaces(RankPlace.read(RawText.path(rankFile), cpuKind));
+            rules = rules.withPlaces(RankPlace.read(arguments.caller().path(rankFile), cpuKind));
         }
         if (arguments.has("show-map")) {
             rules = rules.withMapReport(PlacementRules.MapReport.INSTEAD_OF_START);

@@ -9,7 +9,7 @@ import java.util.Locale;
 import java.util.Map;
 
 /** {@code tbon ps}: a running or recent job's ranks, or their stacks. */
-final class PsCommand implements Subcommand {
+final class PsCommand implements ClientCommand {
     private static final String ROW = "%6s %8s  %-17s %4s %9s %9s  %s\n";
 
     @Override
@@ -35,12 +35,17 @@ final class PsCommand implements Subcommand {
                         "stacks",
                         client.stacks(job).stream().map(PsCommand::fields).toList());
             }
-            Console.print(Console.json(fields));
+            arguments.caller().print(Console.json(fields));
         } else if (arguments.has("stacks")) {
-            Console.print(String.join(
-                    "\n", client.stacks(job).stream().map(StackGroup::describe).toList()));
+            arguments
+                    .caller()
+                    .print(String.join(
+                            "\n",
+                            client.stacks(job).stream()
+                                    .map(StackGroup::describe)
+                                    .toList()));
         } else {
-            Console.print(table(client.ranks(job)));
+            arguments.caller().print(table(client.ranks(job)));
         }
         return 0;
     }

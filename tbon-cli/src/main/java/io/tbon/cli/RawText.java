@@ -33,17 +33,27 @@ final class RawText {
     }
 
     /** Returns this process's variables, names and values alike raw. */
-    static Map<String, String> ownEnvironment() throws IOException {
+    static Map<String, String> ownEnvironment() {
         Map<String, String> variables = new HashMap<>();
         try (InputStream in = new FileInputStream("/proc/self/environ")) {
             for (String entry : new String(in.readAllBytes(), ISO_8859_1).split("\0", -1)) {
-                int equals = entry.indexOf('=');
-                if (equals > 0) {
-                    variables.put(entry.substring(0, equals), entry.substring(equals + 1));
-                }
+                addVariable(variables, entry);
             }
+        } catch (IOException e) {
+            throw new UncheckedIOException("cannot read the environment", e);
         }
         return variables;
+    }
+
+    static void addVariable(Map<String, String> variables, String entry) {
+        int equals = entry.indexOf('=');
+        if (equals > 0) {
+            variables.put(entry.substring(0, equals), entry.substring(equals + 1));
+        }
+    }
+
+    static String of(Payload bytes) {
+        return new String(bytes.toArray(), ISO_8859_1);
     }
 
     static Payload bytes(String raw) {

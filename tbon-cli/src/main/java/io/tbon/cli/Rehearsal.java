@@ -12,8 +12,8 @@ import java.util.List;
  * what they load.
  */
 final class Rehearsal {
-    /** Uses all of PMI-1 that an MPI does, and writes more than fits one message. */
-    private static final String RANK = """
+    /** A rank's script that asks of PMI-1 all that an MPI does before its first fence. */
+    static final String PMI_START = """
             pmi() { echo "cmd=$*" >&"$PMI_FD" && read -r reply <&"$PMI_FD"; }
             pmi init pmi_version=1 pmi_subversion=1
             pmi get_maxes
@@ -23,6 +23,10 @@ final class Rehearsal {
             space=kvsname=${reply##*=}
             pmi get "$space" key=PMI_process_mapping
             pmi put "$space" "key=k$PMI_RANK" value=rehearsed
+            """;
+
+    /** Writes more than fits one message. */
+    private static final String RANK = PMI_START + """
             pmi barrier_in
             pmi get "$space" key=k0
             [[ $reply == *rehearsed ]] && pmi finalize && printf '%200000s\\n' && echo done >&2
@@ -42,6 +46,7 @@ final class Rehearsal {
         try (Instance instance = Instance.builder()
                 .size(4)
                 .processes(2)
+                .setup(StandingSetup.class)
                 .transport(Transport.UDP)
                 .warmUpForJobs(true)
                 .jvmOptions(List.of("-XX:DumpLoadedClassList=" + directory.resolve("other" + Training.CLASS_LIST)))
@@ -52,6 +57,7 @@ final class Rehearsal {
             tbon("status", uri);
             tbon("status --json", uri);
             tbon("ping 3", uri);
+            new IdleRehearsal(instance).runJob();
         }
         loadAll(Training.listedClasses(directory));
         System.exit(0);
@@ -60,7 +66,7 @@ final class Rehearsal {
     private static void tbon(String spaced, String... more) {
         List<String> words = new ArrayList<>(List.of(spaced.split(" ")));
         words.addAll(List.of(more));
-        int exitCode = Main.execute(words.toArray(String[]::new));
+        int exitCode = Main.execute(new OwnProcess(), words.toArray(String[]::new));
         if (exitCode != 0) {
             System.exit(exitCode);
         }

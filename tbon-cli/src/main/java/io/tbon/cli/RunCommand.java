@@ -8,16 +8,16 @@ import io.tbon.job.JobSpec;
 import io.tbon.job.JobSpecBuilder;
 import io.tbon.job.Jobs;
 import io.tbon.job.Redirection;
-import io.tbon.job.Signal;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** {@code tbon run}: one job, in an instance of its own or in a running one. */
-final class RunCommand implements Subcommand {
-    /** A client or a mock job loads native code only to catch QUIT, and that takes longer than a short job. */
-    private static final long QUIT_DELAY_MS = 200;
+final class RunCommand implements ClientCommand {
+    /** Made once, since an instance may run hundreds of these commands a second. */
+    private static final Syntax SYNTAX = describe();
 
     private interface Stager {
         JobSpec stage() throws IOException;
@@ -25,6 +25,10 @@ final class RunCommand implements Subcommand {
 
     @Override
     public Syntax syntax() {
+        return SYNTAX;
+    }
+
+    private static Syntax describe() {
         return addOptionsTo(new Syntax(
                                 "run [TREE] [JOB] [--] PROGRAM [ARG...]",
                                 "Runs a job in an instance of its own, or in the one that TBON_URI names.")
@@ -44,8 +48,9 @@ final class RunCommand implements Subcommand {
         if (arguments.has("n") && arguments.text("n").equals("p")) {
             throw new IllegalArgumentException("run takes -n; for -np and mpirun's other flags, use tbon mpiexec");
         }
-        if (System.getenv("SLURM_JOB_ID") != null) {
-            SrunSettings.warnings(arguments, System.getenv()).forEach(Console::complain);
+        Map<String, String> variables = arguments.caller().variables();
+        if (variables.containsKey("SLURM_JOB_ID")) {
+            SrunSettings.warnings(arguments, variables).forEach(arguments.caller()::complain);
         }
         JobSpecBuilder job = JobOptions.builder(arguments);
         if (arguments.operands().isEmpty()) {
@@ -56,7 +61,11 @@ final class RunCommand implements Subcommand {
 
     /** Runs the job. Each of its programs may have a host list, which is empty for the job's hosts. */
     static int run(Arguments arguments, JobSpecBuilder job, List<String> hostLists) throws IOException {
-        boolean inRunningInstance = ClientOptions.namesAnInstance(arguments) && !TreeOptions.anyGiven(arguments);
+        Caller caller = arguments.caller();
+        boolean inRunningInstance = ClientOptions.runsInInstance(arguments);
+        if (!inRunningInstance) {
+            caller.needOwnProcess();
+        }
         if (arguments.has("detach") && !inRunningInstance) {
             throw new IllegalArgumentException(
                     "--detach needs a running instance: set TBON_URI or give --uri, and no TREE options");
@@ -71,13 +80,12 @@ final class RunCommand implements Subcommand {
             new TimingReport(arguments).write(client);
             JobSpec staged = arguments.has("stage") ? stage(() -> client.stage(spec, arguments.path("stage"))) : spec;
             if (arguments.has("detach")) {
-                return detach(client, staged, redirection);
+                return detach(caller, client, staged, redirection);
             }
-            Signals signals = Signals.install();
+            Signals signals = caller.catchSignals();
             Job launched = client.launch(staged);
-            new JobControl().govern(() -> launched.signal(Signal.STOP), () -> launched.signal(Signal.CONT));
-            signals.catchQuit(QUIT_DELAY_MS);
-            return follow(launched, spec, redirection, signals);
+            caller.control(launched, signals);
+            return follow(caller, launched, spec, redirection, signals);
         }
         if (arguments.has("uri")) {
             throw new IllegalArgumentException("--uri names a running instance, so TREE options cannot go with it");
@@ -90,8 +98,8 @@ final class RunCommand implements Subcommand {
         return OwnInstance.run(tree, timing, signals, instance -> {
             Job launched = instance.launch(
                     arguments.has("stage") ? stage(() -> instance.stage(spec, arguments.path("stage"))) : spec);
-            signals.catchQuit(spec.mock() ? QUIT_DELAY_MS : 0);
-            return follow(launched, spec, redirection, signals);
+            signals.catchQuit(spec.mock() ? OwnProcess.QUIT_DELAY_MS : 0);
+            return follow(caller, launched, spec, redirection, signals);
         });
     }
 
@@ -103,21 +111,22 @@ final class RunCommand implements Subcommand {
         }
     }
 
-    private static int detach(InstanceClient client, JobSpec spec, @Nullable Redirection redirection) {
+    private static int detach(Caller caller, InstanceClient client, JobSpec spec, @Nullable Redirection redirection) {
         if (redirection != null) {
             throw new IllegalArgumentException(
                     "--stdout, --stderr and --timestamps need this command to stay; with --detach, use --output");
         }
-        Console.print(client.detach(spec) + "\n");
+        caller.print(client.detach(spec) + "\n");
         return 0;
     }
 
-    private static int follow(Job job, JobSpec spec, @Nullable Redirection redirection, Signals signals) {
+    private static int follow(
+            Caller caller, Job job, JobSpec spec, @Nullable Redirection redirection, Signals signals) {
         signals.forwardTo(job::signal);
-        Signals.ignoreTerminalStop();
-        JobResult result = new OutputCopy(job, spec, redirection).await(signals.ending());
+
+        JobResult result = new OutputCopy(caller, job, spec, redirection).await(signals.ending());
         if (spec.mock() && result.exitCode() == 0) {
-            Console.print("ranks=" + result.ranks() + " checked=" + result.checkedValues() + "\n");
+            caller.print("ranks=" + result.ranks() + " checked=" + result.checkedValues() + "\n");
         }
         return result.exitCode();
     }

@@ -1,13 +1,14 @@
 package io.tbon.cli;
 
 import io.tbon.job.Signal;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import sun.misc.SignalHandler;
 
-/** The signals sent to this process, which from {@link #install} on no longer end it by themselves. */
+/** The signals sent to a caller, which once they are caught no longer end it by themselves. */
 final class Signals implements SignalHandler {
     /** The first asks politely and the second kills the ranks, so a third means that nothing is listening. */
     private static final int ENDINGS_BEFORE_HALT = 3;
@@ -16,14 +17,10 @@ final class Signals implements SignalHandler {
     private static final List<String> CAUGHT =
             List.of("INT", "TERM", "HUP", "ABRT", "USR1", "USR2", "ALRM", "URG", "XCPU", "TRAP", "SYS");
 
-    /** These mean nothing to a rank, and would otherwise dump this process's core. */
-    private static final List<String> AS_TERM = List.of("TRAP", "SYS");
-
     private final CompletableFuture<Signal> ending = new CompletableFuture<>();
     private @Nullable Consumer<Signal> receiver;
+    private final List<Signal> early = new ArrayList<>();
     private int endings;
-
-    private Signals() {}
 
     /** Catches them, except an INT, TERM or HUP that the caller ignores, as nohup does. */
     static Signals install() {
@@ -36,7 +33,7 @@ final class Signals implements SignalHandler {
 
     /** Catches QUIT too, from this long after now. */
     void catchQuit(long delayMs) {
-        QuitWatch.start(delayMs, () -> receive(Signal.QUIT));
+        QuitWatch.start(delayMs, () -> receiveOwn(Signal.QUIT));
     }
 
     /** Makes a read of the terminal from a shell's background fail, where it would stop this process. */
@@ -60,22 +57,44 @@ final class Signals implements SignalHandler {
         if (ending.isDone()) {
             target.accept(ending.join());
         }
+        early.forEach(target);
     }
 
     @Override
     public void handle(sun.misc.Signal caught) {
-        receive(AS_TERM.contains(caught.getName()) ? Signal.TERM : Signal.valueOf(caught.getName()));
+        receiveOwn(numbered(caught.getNumber()));
+    }
+
+    /** Takes a signal that the native client has caught. */
+    void receive(int number) {
+        receive(numbered(number));
+    }
+
+    private synchronized void receiveOwn(Signal signal) {
+        if (signal.endsJob() && ++endings == ENDINGS_BEFORE_HALT) {
+            Runtime.getRuntime().halt(exitCodeOr(0));
+        }
+        receive(signal);
     }
 
     private synchronized void receive(Signal signal) {
         if (signal.endsJob()) {
-            if (++endings == ENDINGS_BEFORE_HALT) {
-                Runtime.getRuntime().halt(exitCodeOr(0));
-            }
             ending.complete(signal);
         }
         if (receiver != null) {
             receiver.accept(signal);
+        } else if (signal == Signal.STOP || signal == Signal.CONT) {
+            early.add(signal);
         }
+    }
+
+    /** TRAP and SYS mean nothing to a rank, and are caught only because they would dump the caller's core. */
+    private static Signal numbered(int number) {
+        for (Signal signal : Signal.values()) {
+            if (signal.number() == number) {
+                return signal;
+            }
+        }
+        return Signal.TERM;
     }
 }

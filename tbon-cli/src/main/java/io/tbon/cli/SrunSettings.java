@@ -20,8 +20,8 @@ final class SrunSettings {
         for (Setting setting : settings()) {
             String value = environment.getOrDefault(setting.name(), "");
             if (!value.isEmpty() && !setting.harmless().contains(value) && !anyGiven(arguments, setting.options())) {
-                warnings.add("run does not honour " + setting.name() + "=" + value + "; the nearest is --"
-                        + setting.options().get(0));
+                warnings.add("run does not honour " + setting.name() + "=" + RawText.decode(value)
+                        + "; the nearest is --" + setting.options().get(0));
             }
         }
         return warnings;

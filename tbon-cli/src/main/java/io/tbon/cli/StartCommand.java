@@ -18,10 +18,11 @@ final class StartCommand implements Subcommand {
 
     @Override
     public int run(Arguments arguments) throws IOException {
-        InstanceBuilder tree = TreeOptions.builder(arguments).elastic();
+        InstanceBuilder tree = TreeOptions.builder(arguments).elastic().setup(StandingSetup.class);
         TimingReport timing = new TimingReport(arguments);
         Signals signals = Signals.install();
         return OwnInstance.run(tree, timing, signals, instance -> {
+            IdleRehearsal.begin(instance);
             if (arguments.operands().isEmpty()) {
                 Console.print(instance.uri() + "\n");
                 return OwnInstance.stay(instance, signals);

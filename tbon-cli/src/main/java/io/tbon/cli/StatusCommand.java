@@ -10,7 +10,7 @@ import java.util.Locale;
 import java.util.Map;
 
 /** {@code tbon status}: an instance's brokers and running jobs. */
-final class StatusCommand implements Subcommand {
+final class StatusCommand implements ClientCommand {
     private static final String ROW = "%6s %6s  %-12s %8s  %s\n";
     private static final String FOLDED_ROW = "%13s %7s  %-12s %s\n";
 
@@ -29,7 +29,7 @@ final class StatusCommand implements Subcommand {
     @Override
     public int run(Arguments arguments) {
         Status status = ClientOptions.client(arguments).status();
-        Console.print(arguments.has("json") ? json(status) : table(status, arguments.has("all")));
+        arguments.caller().print(arguments.has("json") ? json(status) : table(status, arguments.has("all")));
         return 0;
     }
 

@@ -26,7 +26,9 @@ final class StreamOptions {
             throw new IllegalArgumentException("--stdin goes to one rank; the nearest to all is sh -c 'PROGRAM <FILE'");
         }
         if (!reader.equals("none")) {
-            job.input(!arguments.has("mock") && !arguments.has("show-map"))
+            // A rank that takes no input sees its end at once, as it would that of /dev/null.
+            boolean empty = arguments.caller().descriptor(0).equals("/dev/null");
+            job.input(!empty && !arguments.has("mock") && !arguments.has("show-map"))
                     .inputRank(Values.integer("--stdin", reader, 0));
         }
         return job.lineBreaks(!redirects(arguments)).exitCodesReported(arguments.has("exit-codes"));
@@ -40,6 +42,7 @@ final class StreamOptions {
         if (arguments.has("output")) {
             throw new IllegalArgumentException("--output cannot go with --stdout, --stderr or --timestamps");
         }
+        arguments.caller().needOwnProcess();
         return new Redirection(
                 pattern(arguments, "stdout", spec),
                 pattern(arguments, "stderr", spec),

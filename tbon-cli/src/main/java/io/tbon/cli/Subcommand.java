@@ -6,13 +6,13 @@ interface Subcommand {
     Syntax syntax();
 
     /**
-     * Does the work on the main thread and returns the exit code. An {@link IllegalArgumentException} is bad input
+     * Does the work and returns the exit code. An {@link IllegalArgumentException} is bad input
      * and exits 2; any other exception exits 125. Either's message becomes the one line on stderr.
      */
     int run(Arguments arguments) throws Exception;
 
     /** Reads the words after the command's name. */
-    default Arguments parse(String[] words) {
-        return syntax().parse(words);
+    default Arguments parse(Caller caller, String[] words) {
+        return syntax().parse(caller, words);
     }
 }

@@ -19,6 +19,7 @@ final class Subcommands {
             "logs",
             "metrics",
             "ping",
+            "request",
             "cancel",
             "shutdown",
             "sweep",
@@ -46,6 +47,7 @@ final class Subcommands {
             case "logs" -> new LogsCommand();
             case "metrics" -> new MetricsCommand();
             case "ping" -> new PingCommand();
+            case "request" -> new RequestCommand();
             case "cancel" -> new CancelCommand();
             case "shutdown" -> new ShutdownCommand();
             case "sweep" -> new SweepCommand();

@@ -44,12 +44,12 @@ final class SweepCommand implements Subcommand {
     }
 
     @Override
-    public Arguments parse(String[] words) {
+    public Arguments parse(Caller caller, String[] words) {
         commandLine = Arrays.stream(words)
                 .map(RawText::decode)
                 .map(word -> word.matches("[\\w.,:/=@%+-]+") ? word : "'" + word.replace("'", "'\\''") + "'")
                 .collect(Collectors.joining(" ", "tbon sweep ", ""));
-        return syntax().parse(words);
+        return syntax().parse(caller, words);
     }
 
     @Override

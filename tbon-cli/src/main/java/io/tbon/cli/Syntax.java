@@ -64,7 +64,7 @@ final class Syntax {
         return add(option);
     }
 
-    /** Requires exactly these operands, such as {@code FILE}, among the options. Without this there are none. */
+    /** Requires exactly these operands, such as {@code FILE} or a last {@code [TEXT]} that may be left out, among the options. Without this there are none. */
     Syntax operands(String... names) {
         operands = List.of(names);
         return this;
@@ -101,9 +101,9 @@ final class Syntax {
         return (name.length() == 1 ? "-" : "--") + name;
     }
 
-    Arguments parse(String... words) {
+    Arguments parse(Caller caller, String... words) {
         CommandLine line = tokenize(words);
-        Arguments arguments = new Arguments(line.getArgList());
+        Arguments arguments = new Arguments(caller, line.getArgList());
         for (Option option : line.getOptions()) {
             arguments.add(nameOf(option), option.hasArg() ? option.getValue() : "");
         }
@@ -150,7 +150,7 @@ final class Syntax {
             if (!given.isEmpty() && given.get(0).startsWith("-") && (first == 0 || !words[first - 1].equals("--"))) {
                 throw unknownOption(given.get(0));
             }
-        } else if (given.size() < operands.size()) {
+        } else if (given.size() < operands.size() && !operands.get(given.size()).startsWith("[")) {
             throw new IllegalArgumentException(operands.get(given.size()) + " is missing; usage: tbon " + usage);
         } else if (given.size() > operands.size()) {
             throw new IllegalArgumentException(

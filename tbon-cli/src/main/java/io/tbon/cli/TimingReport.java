@@ -26,12 +26,14 @@ final class TimingReport {
             List.of(Phase.ALLOC, Phase.URI, Phase.READY, Phase.TOTAL, Phase.SHUTDOWN);
     private static final String ROW = "%6s %5s %9s %9s %9s %9s %10s\n";
 
+    private final Caller caller;
     private final boolean table;
     private final boolean mock;
     private final @Nullable Path file;
 
     /** Refuses a file that cannot be written now, and not after a job of hours. */
     TimingReport(Arguments arguments) {
+        caller = arguments.caller();
         table = arguments.has("timing");
         mock = arguments.has("mock");
         file = arguments.has("timing-json") ? arguments.path("timing-json") : null;
@@ -73,7 +75,7 @@ final class TimingReport {
         String transport = layout.transport().toString();
         String mode = mock ? "mock" : "live";
         if (table) {
-            Console.printError(table(layout, seconds)
+            caller.printError(table(layout, seconds)
                     + "layout: processes=%s hosts=%s transport=%s mode=%s\n"
                             .formatted(layout.processes(), layout.hosts(), transport, mode)
                     + spread("joins", timings.histogram(Phase.JOIN))

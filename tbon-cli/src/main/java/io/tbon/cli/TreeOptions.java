@@ -13,6 +13,7 @@ import java.util.List;
 /** The TREE options, which describe an instance. */
 final class TreeOptions {
     private static final String GROUP = "TREE";
+    private static final List<String> NAMES = addTo(new Syntax("", "")).namesIn(GROUP);
 
     private TreeOptions() {}
 
@@ -44,7 +45,7 @@ final class TreeOptions {
     }
 
     static boolean anyGiven(Arguments arguments) {
-        for (String name : addTo(new Syntax("", "")).namesIn(GROUP)) {
+        for (String name : NAMES) {
             if (arguments.has(name)) {
                 return true;
             }

@@ -24,7 +24,8 @@ class ArgumentsTest {
     void everyCommandsHelpHasAnExampleOfIt(String name) {
         Subcommand command = Subcommands.named(name);
 
-        assertThat(command.parse(new String[] {"--help"}).has("help")).isTrue();
+        assertThat(command.parse(new OwnProcess(), new String[] {"--help"}).has("help"))
+                .isTrue();
         assertThat(command.syntax().help()).containsPattern("(?s)\nExamples?:\n.*tbon " + name);
         assertThat(Subcommands.overview()).contains("  " + name + " ");
     }
@@ -123,6 +124,6 @@ class ArgumentsTest {
     }
 
     private static Arguments run(String... words) {
-        return new RunCommand().parse(words);
+        return new RunCommand().parse(new OwnProcess(), words);
     }
 }

@@ -134,7 +134,7 @@ class MpiexecFlagsTest {
 
     @Test
     void runWarnsOfSrunsVariablesUnlessAnOptionSpeaksOfTheSame() {
-        Arguments arguments = new RunCommand().syntax().parse("--label", "a");
+        Arguments arguments = new RunCommand().syntax().parse(new OwnProcess(), "--label", "a");
         Map<String, String> script = Map.of("SRUN_CPUS_PER_TASK", "4", "SLURM_CPU_BIND", "none", "SLURM_LABELIO", "1");
 
         assertThat(SrunSettings.warnings(arguments, script))
@@ -146,7 +146,7 @@ class MpiexecFlagsTest {
     @Test
     void runNamesItsNearestOptionToOneOfSruns() {
         assertThatIllegalArgumentException()
-                .isThrownBy(() -> new RunCommand().syntax().parse("--cpus-per-task=4", "a"))
+                .isThrownBy(() -> new RunCommand().syntax().parse(new OwnProcess(), "--cpus-per-task=4", "a"))
                 .withMessage("unknown option --cpus-per-task=4; the nearest is --cpus-per-rank");
     }
 
@@ -155,6 +155,6 @@ class MpiexecFlagsTest {
     }
 
     private static MpiexecFlags parse(String words) {
-        return new MpiexecFlags(new MpiexecCommand().syntax(), words.split(" "));
+        return new MpiexecFlags(new MpiexecCommand().syntax(), new OwnProcess(), words.split(" "));
     }
 }

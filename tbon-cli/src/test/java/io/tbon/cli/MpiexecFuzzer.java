@@ -33,7 +33,7 @@ public final class MpiexecFuzzer {
 
     private static void check(String... words) {
         try {
-            MpiexecFlags flags = new MpiexecFlags(new MpiexecCommand().syntax(), words);
+            MpiexecFlags flags = new MpiexecFlags(new MpiexecCommand().syntax(), new OwnProcess(), words);
             new PeerSettings(flags.runArguments(), Map.of()).apply(flags.settings());
             JobOptions.builder(flags.runArguments());
         } catch (IllegalArgumentException refusal) {

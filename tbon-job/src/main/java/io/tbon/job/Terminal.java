@@ -83,7 +83,8 @@ public final class Terminal {
         FileChannel in = new FileInputStream(FileDescriptor.in).getChannel();
         boolean terminal = inputIsTerminal();
         ByteBuffer buffer = ByteBuffer.allocateDirect(INPUT_CHUNK_BYTES);
-        boolean wanted = true;
+        // A job that takes no input leaves it for whatever reads it next.
+        boolean wanted = job.writeInput(Payload.EMPTY).join();
         while (wanted && !job.result().isDone()) {
             if (terminal && inBackground()) {
                 LockSupport.parkNanos(FOREGROUND_POLL_NS);

@@ -1,5 +1,6 @@
 package io.tbon.examples.manager;
 
+import io.tbon.BrokerSet;
 import io.tbon.bootstrap.HostDaemon;
 import io.tbon.bootstrap.Hosts;
 import io.tbon.bootstrap.Instance;
@@ -9,7 +10,7 @@ import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * The manager as a daemon on every host. The first host schedules the scripts that appear in a directory, and the others
+ * The manager as a daemon on every host. The first host schedules the scripts that are submitted to it, and the others
  * run them. Any daemon may be killed and started again, and the jobs on other hosts run on.
  */
 public final class ManagerDaemon {
@@ -18,8 +19,8 @@ public final class ManagerDaemon {
     private ManagerDaemon() {}
 
     public static void main(String[] args) throws IOException {
-        if (args.length < 5 || args.length > 6) {
-            throw new IllegalArgumentException("usage: HOSTS PORT QUORUM SECRET-FILE SPOOL [THIS-HOST]");
+        if (args.length < 4 || args.length > 5) {
+            throw new IllegalArgumentException("usage: HOSTS PORT QUORUM SECRET-FILE [THIS-HOST]");
         }
         int port = Integer.parseInt(args[1]);
         HostDaemon daemon = Instance.builder()
@@ -27,9 +28,11 @@ public final class ManagerDaemon {
                 .ports(port, port + PORTS - 1)
                 .quorum(Integer.parseInt(args[2]))
                 .setup(Inventory.class)
+                .setup((tree, none) ->
+                        tree.service("manager", BrokerSet.of(0), root -> new Submissions(root.overlay())))
                 .daemon(SecretFile.read(Path.of(args[3])));
-        if (args.length == 6) {
-            daemon.host(args[5]);
+        if (args.length == 5) {
+            daemon.host(args[4]);
         }
 
         CompletableFuture<Void> stop = new CompletableFuture<>();
@@ -42,20 +45,12 @@ public final class ManagerDaemon {
             daemon.serve(stop, instance -> {
                 System.out.println("TBON_URI=" + instance.uri());
                 if (instance.isRoot()) {
-                    manage(instance, Path.of(args[4]));
+                    System.out.println("cores by broker: "
+                            + Inventory.collect(instance.overlay().broker(0)));
                 }
             });
         } finally {
             left.complete(null);
         }
-    }
-
-    private static void manage(Instance instance, Path spool) {
-        System.out.println(
-                "cores by broker: " + Inventory.collect(instance.overlay().broker(0)));
-        Scheduler scheduler = new Scheduler(instance);
-        // A job with a rank here would end with this daemon.
-        scheduler.drain(0);
-        new Thread(new Spool(spool, scheduler, instance.closed()), "spool").start();
     }
 }

@@ -46,6 +46,11 @@ final class Scheduler {
         return ticket;
     }
 
+    /** Forgets a job that has not been launched. */
+    void withdraw(Ticket ticket) {
+        change(() -> queue.remove(ticket));
+    }
+
     /** Lets the broker's job finish, and gives it no other. */
     void drain(int broker) {
         change(() -> {
@@ -85,6 +90,7 @@ final class Scheduler {
             int[] free = usable.minus(busy).toArray();
             if (next.brokers() > membership.all().minus(drained).size()) {
                 System.out.println(next.name() + " is refused");
+                next.id().completeExceptionally(new IllegalArgumentException("there are too few brokers"));
                 next.result().complete(JobResult.failure(JobResult.TBON_FAILED, "there are too few brokers"));
             } else if (next.brokers() <= free.length) {
                 start(next, BrokerSet.of(Arrays.copyOf(free, next.brokers())));

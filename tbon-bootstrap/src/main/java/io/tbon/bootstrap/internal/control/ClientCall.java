@@ -1,150 +1,97 @@
 package io.tbon.bootstrap.internal.control;
 
 import io.tbon.Payload;
-import io.tbon.Threads;
-import io.tbon.bootstrap.InstanceException;
-import java.io.IOException;
-import java.net.StandardProtocolFamily;
-import java.net.UnixDomainSocketAddress;
-import java.nio.channels.SocketChannel;
-import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.TimeUnit;
-import org.jspecify.annotations.Nullable;
+import io.tbon.ReplyStream;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 
-/** A client's request and its answer, on a connection that stays open for whatever follows. */
-public final class ClientCall implements AutoCloseable {
-    private static final int PATIENCE_SECONDS = 30;
+/** One call of a client. Its connection's thread fills it, and any thread may take from it. */
+final class ClientCall implements ReplyStream {
+    final int number;
+    final String topic;
+    final Duration deadline;
+    final long beganNs = System.nanoTime();
 
-    private final Connection connection;
-    private final Payload answer;
+    /** The reply, which for a stream only ends it. Whatever completes it ends the call. */
+    final CompletableFuture<Payload> answer;
 
-    /** Connects, asks and waits for the answer. */
-    public ClientCall(InstanceAddress address, Threads threads, ControlFrame.Kind request, Payload body) {
-        Connection.checkLength(body.length(), Connection.MAX_REQUEST_BYTES);
-        SocketChannel channel;
-        try {
-            channel = SocketChannel.open(StandardProtocolFamily.UNIX);
-        } catch (IOException e) {
-            throw new InstanceException("cannot open a socket: " + e.getMessage(), e);
-        }
-        connection = new Connection(channel, Connection.MAX_ANSWER_BYTES);
-        Watchdog watchdog = new Watchdog(connection);
-        SshTunnel tunnel = null;
-        try {
-            threads.start("tbon-client-deadline", watchdog);
-            if (!address.login().isEmpty()) {
-                tunnel = new SshTunnel(address);
-                watchdog.tunnel = tunnel;
-            }
-            channel.connect(UnixDomainSocketAddress.of(tunnel == null ? address.socket() : tunnel.awaitSocket()));
-            answer = accept(exchange(request, body));
-        } catch (IOException e) {
-            boolean connected = channel.isConnected();
-            connection.close();
-            String cause = watchdog.fired ? "it did not answer in " + PATIENCE_SECONDS + " s" : e.getMessage();
-            if (tunnel != null && !watchdog.fired && connected) {
-                cause = "nothing listens there, or its sshd forwards no Unix sockets";
-            }
-            throw new InstanceException("cannot reach the instance at " + address.uri() + ": " + cause, e);
-        } catch (RuntimeException e) {
-            connection.close();
-            throw e;
-        } finally {
-            watchdog.answered.countDown();
-            if (tunnel != null) {
-                tunnel.release();
-            }
-        }
+    private final Consumer<ControlFrame> instance;
+    private final Queue<Payload> arrived = new ArrayDeque<>();
+    private final Queue<CompletableFuture<Optional<Payload>>> takers = new ArrayDeque<>();
+    private long takenBytes;
+
+    ClientCall(int number, ClientRequest request, CompletableFuture<Payload> answer, Consumer<ControlFrame> instance) {
+        this.number = number;
+        this.answer = answer;
+        this.instance = instance;
+        topic = request.topic();
+        deadline = request.deadline();
+        answer.whenComplete((last, failure) -> handOver());
     }
 
-    /** The answer to a request that nothing follows. */
-    public static Payload once(InstanceAddress address, Threads threads, ControlFrame.Kind request, Payload body) {
-        try (ClientCall call = new ClientCall(address, threads, request, body)) {
-            return call.answer;
+    @Override
+    public CompletableFuture<Optional<Payload>> next() {
+        CompletableFuture<Optional<Payload>> taker = answer.newIncompleteFuture();
+        synchronized (this) {
+            takers.add(taker);
         }
-    }
-
-    /** The second answer to a request that may take any time. */
-    public static Payload patiently(InstanceAddress address, Threads threads, ControlFrame.Kind request, Payload body) {
-        try (ClientCall call = new ClientCall(address, threads, request, body)) {
-            return call.awaitOutcome(address);
-        }
-    }
-
-    Payload awaitOutcome(InstanceAddress address) {
-        try {
-            return accept(connection.read());
-        } catch (IOException e) {
-            throw new InstanceException("the instance at " + address.uri() + " went away before it had answered", e);
-        }
-    }
-
-    /** Returns when the instance has closed the connection. */
-    public void awaitEnd() {
-        try {
-            throw new InstanceException("the instance sent " + connection.read().kind() + " in place of closing");
-        } catch (IOException ended) {
-            connection.close();
-        }
+        handOver();
+        return taker;
     }
 
     @Override
     public void close() {
-        connection.close();
-    }
-
-    Payload answer() {
-        return answer;
-    }
-
-    Connection connection() {
-        return connection;
-    }
-
-    private ControlFrame exchange(ControlFrame.Kind request, Payload body) throws IOException {
-        try {
-            connection.write(request, body);
-        } catch (IOException turnedAway) {
-            // An instance that hangs up first has said why, and that is still there to read.
-            return connection.read();
+        synchronized (this) {
+            arrived.clear();
         }
-        return connection.read();
+        answer.cancel(false);
     }
 
-    private static Payload accept(ControlFrame answer) {
-        return switch (answer.kind()) {
-            case DONE -> answer.body();
-            case REFUSED -> throw new IllegalArgumentException(answer.body().text());
-            case FAILED -> throw new InstanceException(answer.body().text());
-            default -> throw new InstanceException("the instance answered with " + answer.kind());
-        };
-    }
-
-    /** A Unix socket's channel has no timeout of its own. */
-    private static final class Watchdog implements Runnable {
-        final CountDownLatch answered = new CountDownLatch(1);
-        private final Connection connection;
-        volatile boolean fired;
-        volatile @Nullable SshTunnel tunnel;
-
-        Watchdog(Connection connection) {
-            this.connection = connection;
-        }
-
-        @Override
-        public void run() {
-            try {
-                if (!answered.await(PATIENCE_SECONDS, TimeUnit.SECONDS)) {
-                    fired = true;
-                    connection.close();
-                    SshTunnel stuck = tunnel;
-                    if (stuck != null) {
-                        stuck.abort();
-                    }
-                }
-            } catch (InterruptedException e) {
-                Thread.currentThread().interrupt();
+    void add(Payload item) {
+        synchronized (this) {
+            if (!answer.isDone()) {
+                arrived.add(item);
             }
+        }
+        handOver();
+    }
+
+    /** Completes futures outside the lock, since their callbacks are the user's. */
+    private void handOver() {
+        while (true) {
+            CompletableFuture<Optional<Payload>> taker;
+            Payload item;
+            synchronized (this) {
+                takers.removeIf(CompletableFuture::isDone);
+                if (takers.isEmpty() || (arrived.isEmpty() && !answer.isDone())) {
+                    return;
+                }
+                taker = takers.remove();
+                item = arrived.poll();
+                if (item != null) {
+                    giveCredit(item);
+                }
+            }
+            Throwable failure = item != null || answer.isCancelled()
+                    ? null
+                    : answer.handle((last, thrown) -> thrown).join();
+            if (failure == null) {
+                taker.complete(Optional.ofNullable(item));
+            } else {
+                taker.completeExceptionally(failure);
+            }
+        }
+    }
+
+    private void giveCredit(Payload item) {
+        takenBytes += ControlFrame.HEADER_BYTES + item.length();
+        if (takenBytes >= ControlFrame.WINDOW_BYTES / 4) {
+            instance.accept(new ControlFrame(ControlFrame.Kind.CREDIT, number, Payload.of(takenBytes)));
+            takenBytes = 0;
         }
     }
 }

@@ -1,101 +1,143 @@
 package io.tbon.bootstrap.internal.control;
 
-import io.tbon.Payload;
+import java.io.Closeable;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.channels.ByteChannel;
-import java.util.Arrays;
+import java.nio.channels.CancelledKeyException;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.Selector;
+import java.nio.channels.SocketChannel;
+import java.util.ArrayDeque;
+import java.util.Queue;
+import org.jspecify.annotations.Nullable;
 
-/** Frames on a blocking channel. One thread reads, any may write, and closing wakes both. */
-@SuppressWarnings("EnumOrdinal") // Both ends check that they are of one version.
+/** Frames on a socket that never blocks. Any thread may send or close; the selector's thread does the rest. */
 final class Connection implements AutoCloseable {
-    /** The longest body that an instance reads. */
-    static final int MAX_REQUEST_BYTES = 16 << 20;
-
-    /** The longest body that a client reads. */
-    static final int MAX_ANSWER_BYTES = 512 << 20;
-
     /** The JDK keeps, for each thread, a native buffer as large as its largest transfer. */
-    private static final int TRANSFER_BYTES = 128 << 10;
+    static final int TRANSFER_BYTES = 256 << 10;
 
-    private final ByteChannel channel;
-    private final int maxBodyBytes;
-    private final ByteBuffer header = ByteBuffer.allocate(ControlFrame.HEADER_BYTES);
+    /** A frame up to this size is written by its sender, which costs less than waking the selector. */
+    private static final int SMALL_BYTES = 16 << 10;
 
-    Connection(ByteChannel channel, int maxBodyBytes) {
+    private final SocketChannel channel;
+    private final FrameReader reader;
+    private final long maxUnsentBytes;
+    private final Queue<ByteBuffer> unsent = new ArrayDeque<>();
+    private long unsentBytes;
+    private @Nullable SelectionKey key;
+
+    /** While more than so many bytes wait to be sent, nothing is read. */
+    Connection(SocketChannel channel, FrameReader reader, long maxUnsentBytes) {
         this.channel = channel;
-        this.maxBodyBytes = maxBodyBytes;
+        this.reader = reader;
+        this.maxUnsentBytes = maxUnsentBytes;
     }
 
-    /** Throws {@link IllegalArgumentException} for bytes that are no frame, and {@link EOFException} at the end. */
-    ControlFrame read() throws IOException {
-        fill(header.clear());
-        if (header.get(0) != ControlFrame.VERSION) {
-            throw new IllegalArgumentException("the other end of the control socket speaks version " + header.get(0)
-                    + " of its protocol, and this end version " + ControlFrame.VERSION);
-        }
-        ControlFrame.Kind kind = ControlFrame.Kind.numbered(header.get(1));
-        int length = header.getInt(2);
-        checkLength(length, maxBodyBytes);
-        // The body grows as bytes arrive, so that a header alone claims little memory.
-        byte[] body = new byte[Math.min(length, 4 * TRANSFER_BYTES)];
-        for (int at = 0; at < length; at += TRANSFER_BYTES) {
-            if (at == body.length) {
-                body = Arrays.copyOf(body, Math.min(length, 2 * at));
-            }
-            fill(ByteBuffer.wrap(body, at, Math.min(TRANSFER_BYTES, length - at)));
-        }
-        return new ControlFrame(kind, Payload.wrap(body));
+    /** Has the selector watch the socket, which is connected by now. Frames that were sent earlier have waited. */
+    synchronized void register(Selector selector, Object attachment) throws IOException {
+        key = channel.configureBlocking(false).register(selector, interests(), attachment);
     }
 
-    synchronized void write(ControlFrame.Kind kind, Payload body) throws IOException {
-        ByteBuffer start = ByteBuffer.allocate(ControlFrame.HEADER_BYTES);
-        drain(start.put(ControlFrame.VERSION)
-                .put((byte) kind.ordinal())
-                .putInt(body.length())
-                .flip());
-        for (int at = 0; at < body.length(); at += TRANSFER_BYTES) {
-            drain(body.slice(at, Math.min(TRANSFER_BYTES, body.length() - at)).buffer());
-        }
-    }
-
-    /** Tells the other end why, if it still listens, and hangs up. */
-    void end(ControlFrame.Kind verdict, String cause) {
-        try (this) {
-            write(verdict, Payload.of(cause));
-        } catch (IOException nobodyListens) {
+    synchronized void send(ControlFrame frame) {
+        if (!channel.isOpen()) {
             return;
         }
+        boolean first = unsent.isEmpty();
+        boolean small = frame.body().length() <= SMALL_BYTES;
+        if (small) {
+            unsent.add(frame.header(frame.body().length())
+                    .put(frame.body().buffer())
+                    .flip());
+        } else {
+            unsent.add(frame.header(0).flip());
+            unsent.add(frame.body().buffer());
+        }
+        unsentBytes += frame.lengthBytes();
+        if (key != null && first && small) {
+            write();
+        }
+        if (key != null && watch()) {
+            key.selector().wakeup();
+        }
     }
 
-    static void checkLength(int length, int limit) {
-        if (length < 0 || length > limit) {
-            throw new IllegalArgumentException("a control message of " + Integer.toUnsignedString(length)
-                    + " bytes is over the limit of " + limit);
+    /**
+     * Writes and reads what the socket allows, through the thread's buffer.
+     *
+     * @throws IOException at the socket's end
+     * @throws IllegalArgumentException for bytes that are no frame
+     */
+    void transfer(ByteBuffer buffer) throws IOException {
+        synchronized (this) {
+            write();
+            watch();
+            if (unsentBytes > maxUnsentBytes) {
+                return;
+            }
         }
+        if (channel.read(buffer.clear()) < 0) {
+            throw new EOFException("it hung up");
+        }
+        reader.accept(buffer.flip());
+    }
+
+    synchronized boolean hasUnsent() {
+        return !unsent.isEmpty();
     }
 
     @Override
-    public void close() {
+    public synchronized void close() {
+        drop();
+        closeQuietly(channel);
+    }
+
+    static void closeQuietly(Closeable resource) {
         try {
-            channel.close();
+            resource.close();
         } catch (IOException e) {
-            System.getLogger("io.tbon.bootstrap").log(System.Logger.Level.DEBUG, "cannot close a connection", e);
+            System.getLogger("io.tbon.bootstrap").log(System.Logger.Level.DEBUG, "cannot close " + resource, e);
         }
     }
 
-    private void fill(ByteBuffer buffer) throws IOException {
-        while (buffer.hasRemaining()) {
-            if (channel.read(buffer) < 0) {
-                throw new EOFException("the connection has ended");
+    private void write() {
+        try {
+            for (ByteBuffer next = unsent.peek(); next != null; next = unsent.peek()) {
+                ByteBuffer part = next.slice(next.position(), Math.min(next.remaining(), TRANSFER_BYTES));
+                unsentBytes -= channel.write(part);
+                next.position(next.position() + part.position());
+                if (part.hasRemaining()) {
+                    return;
+                } else if (!next.hasRemaining()) {
+                    unsent.remove();
+                }
             }
+        } catch (IOException hungUp) {
+            // The other end may have said why, and reading meets the end after that.
+            drop();
         }
     }
 
-    private void drain(ByteBuffer buffer) throws IOException {
-        while (buffer.hasRemaining()) {
-            channel.write(buffer);
+    private void drop() {
+        unsent.clear();
+        unsentBytes = 0;
+    }
+
+    /** Returns whether the selector has something else to watch for now. */
+    private boolean watch() {
+        try {
+            boolean changed = key != null && key.interestOps() != interests();
+            if (key != null && changed) {
+                key.interestOps(interests());
+            }
+            return changed;
+        } catch (CancelledKeyException closed) {
+            return false;
         }
+    }
+
+    private int interests() {
+        return (unsent.isEmpty() ? 0 : SelectionKey.OP_WRITE)
+                | (unsentBytes > maxUnsentBytes ? 0 : SelectionKey.OP_READ);
     }
 }

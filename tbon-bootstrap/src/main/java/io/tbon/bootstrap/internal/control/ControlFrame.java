@@ -1,69 +1,72 @@
 package io.tbon.bootstrap.internal.control;
 
 import io.tbon.Payload;
+import java.nio.ByteBuffer;
 
 /**
- * One message on the control socket. On the wire it is a byte of version, a byte of kind, four bytes of length and the
- * body.
+ * One frame on the control socket: a byte of version, a byte of kind, four bytes of the body's length, four of the call,
+ * and the body. Numbers have their high byte first. The native client's {@code frames.c} knows the same.
+ *
+ * @param call the number that the client gave its request, from 1
  */
-public record ControlFrame(Kind kind, Payload body) {
-    static final byte VERSION = 1;
-    static final int HEADER_BYTES = 6;
+record ControlFrame(Kind kind, int call, Payload body) {
+    static final byte VERSION = 2;
+    static final int HEADER_BYTES = 10;
 
-    /** A kind's position is its number on the wire, so new ones go last. */
-    public enum Kind {
-        // The answers to a request. They come first so that every version can read why it was turned away.
-        DONE,
-        REFUSED,
-        FAILED,
+    /** The call of a reply that is about the connection: the instance's greeting, or why it hangs up. */
+    static final int NO_CALL = 0;
 
-        // The requests, one of which opens each connection.
-        STATUS,
-        LAYOUT,
-        DURATION,
-        PING,
-        CANCEL,
-        SHUTDOWN,
-        LAUNCH,
+    /** The longest body that an instance reads. */
+    static final int MAX_REQUEST_BYTES = 16 << 20;
 
-        // From the client of a job. READ and INPUT each wait for their answer, which bounds what either side holds.
-        READ,
-        INPUT,
-        END_INPUT,
-        SIGNAL,
-        CANCEL_JOB,
-        CLOSE_JOB,
+    /** The longest body that a client reads. */
+    static final int MAX_REPLY_BYTES = 512 << 20;
 
-        // To the client of a job.
-        STARTED,
-        OUTPUT,
-        INPUT_TAKEN,
-        RESULT,
+    /** The credit with which a stream begins. */
+    static final int WINDOW_BYTES = 1 << 20;
 
-        // More requests.
-        RANKS,
-        STACKS,
-        ATTACH,
-        HISTORY,
+    /** What the unanswered calls of one client may weigh together. */
+    static final int CALLS_BYTES = 32 << 20;
 
-        // Requests that may take any time. The first DONE says that the instance has begun, and a second answer
-        // follows.
-        DETACH,
-        GROW,
-        SHRINK,
-        COPY,
+    private static final int LEAST_CALL_BYTES = CALLS_BYTES / 1024;
 
-        // More that are answered at once.
-        LOGS,
-        METRICS;
+    /** A kind's position is its number on the wire. */
+    enum Kind {
+        /** A {@link ClientRequest}. */
+        REQUEST,
+        /** A {@link ClientReply}, which ends its call. */
+        REPLY,
+        /** One of a stream's payloads. */
+        ITEM,
+        /** Eight bytes: how much of a stream the client has taken, counting each item with its header. */
+        CREDIT,
+        /** The client wants nothing more of the call. */
+        CANCEL
+    }
 
-        private static final Kind[] ALL = values();
+    int lengthBytes() {
+        return HEADER_BYTES + body.length();
+    }
 
-        static Kind numbered(int number) {
-            if (number < 0 || number >= ALL.length) {
-                throw new IllegalArgumentException("the control message has the unknown kind " + number);
-            }
-            return ALL[number];
+    /** Returns what a request counts for in {@link #CALLS_BYTES}. */
+    static int weightOf(Payload request) {
+        return Math.max(request.length(), LEAST_CALL_BYTES);
+    }
+
+    /** Returns its header, with room for so many bytes after it. */
+    @SuppressWarnings("EnumOrdinal") // The version stands for their order.
+    ByteBuffer header(int roomBytes) {
+        return ByteBuffer.allocate(HEADER_BYTES + roomBytes)
+                .put(VERSION)
+                .put((byte) kind.ordinal())
+                .putInt(body.length())
+                .putInt(call);
+    }
+
+    static void checkLength(int length, int limit) {
+        if (length < 0 || length > limit) {
+            throw new IllegalArgumentException("a control message of " + Integer.toUnsignedString(length)
+                    + " bytes is over the limit of " + limit);
         }
     }
 }

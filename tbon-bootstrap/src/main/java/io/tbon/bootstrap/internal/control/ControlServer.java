@@ -1,32 +1,50 @@
 package io.tbon.bootstrap.internal.control;
 
+import io.tbon.Broker;
+import io.tbon.Payload;
 import io.tbon.Threads;
+import io.tbon.bootstrap.InstanceException;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.StandardProtocolFamily;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.net.UnixDomainSocketAddress;
+import java.nio.ByteBuffer;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.Selector;
 import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
-/** Listens on the control socket, and gives each connection a thread. Any thread may close it. */
+/** Listens on the control socket. One thread serves all clients, and waits for none. Any thread may close it. */
 public final class ControlServer implements AutoCloseable {
     /** The most clients at once. */
     static final int MAX_CONNECTIONS = 1024;
 
     private static final long LAST_OUTPUT_NS = TimeUnit.SECONDS.toNanos(2);
     private static final long RETRY_ACCEPT_NS = TimeUnit.MILLISECONDS.toNanos(100);
+    private static final long CLOSING_TICK_MS = 5;
+    private static final int BUFFER_BYTES = 64 << 10;
+
+    /** A client that leaves this much unread is not heard until it reads. */
+    private static final long MAX_UNSENT_BYTES = 8 << 20;
 
     private final SocketPlace place;
     private final ServerSocketChannel listener;
     private final int maxConnections;
-    private final Set<Session> sessions = new LinkedHashSet<>();
+    private final Selector selector;
+    private final Set<Client> clients = new LinkedHashSet<>();
+    private volatile @Nullable CompletableFuture<Void> served;
+    private volatile boolean closing;
 
     /** Binds the socket. Connections queue there until {@link #serve}. */
     public ControlServer(String hostName) throws IOException {
@@ -49,6 +67,8 @@ public final class ControlServer implements AutoCloseable {
         try {
             opened = ServerSocketChannel.open(StandardProtocolFamily.UNIX);
             listener = opened.bind(UnixDomainSocketAddress.of(place.socket()), MAX_CONNECTIONS);
+            listener.configureBlocking(false);
+            selector = Selector.open();
         } catch (IOException e) {
             if (opened != null) {
                 opened.close();
@@ -75,97 +95,176 @@ public final class ControlServer implements AutoCloseable {
         }
     }
 
-    /** Begins to answer. A fault in serving one client ends that client alone. */
-    public void serve(Controlled instance, Threads threads) {
+    /** Begins to answer, through this broker. A fault in serving one client ends that client alone. */
+    public void serve(Broker broker, Threads threads) {
         place.removeStale();
-        threads.start("tbon-control", () -> accept(instance, threads));
+        CompletableFuture<Void> done = new CompletableFuture<>();
+        threads.start("tbon-control", () -> {
+            try {
+                run(broker);
+            } catch (IOException e) {
+                throw new UncheckedIOException("cannot serve the control socket", e);
+            } finally {
+                hangUp();
+                done.complete(null);
+            }
+        });
+        served = done;
     }
 
-    /** Removes the socket, lets the clients of jobs fetch their last output for a moment, and hangs up on all. */
+    /** Removes the socket, lets the clients fetch their last replies for a moment, and hangs up on all. */
     @Override
     public void close() {
-        try {
-            listener.close();
-        } catch (IOException e) {
-            System.getLogger("io.tbon.bootstrap").log(System.Logger.Level.DEBUG, "cannot close the control socket", e);
-        }
+        closing = true;
         place.remove();
-        for (Session session : awaitLastAnswers()) {
-            session.close();
+        CompletableFuture<Void> done = served;
+        if (done == null) {
+            hangUp();
+        } else {
+            selector.wakeup();
+            done.join();
         }
     }
 
-    private void accept(Controlled instance, Threads threads) {
-        while (listener.isOpen()) {
-            try {
-                Session session =
-                        new Session(new Connection(listener.accept(), Connection.MAX_REQUEST_BYTES), instance, threads);
-                if (admit(session)) {
-                    start(session, threads);
-                } else {
-                    session.end(
-                            ControlFrame.Kind.FAILED, "the instance has its limit of " + maxConnections + " clients");
-                }
-            } catch (IOException closedOrOutOfDescriptors) {
-                if (listener.isOpen()) {
-                    LockSupport.parkNanos(RETRY_ACCEPT_NS);
-                }
+    private void run(Broker broker) throws IOException {
+        ByteBuffer buffer = ByteBuffer.allocateDirect(BUFFER_BYTES);
+        Consumer<SelectionKey> ready = key -> {
+            if (key.attachment() instanceof Client client) {
+                client.transfer(buffer);
+            } else {
+                accept(broker);
             }
+        };
+        listener.register(selector, SelectionKey.OP_ACCEPT);
+        while (!closing) {
+            selector.select(ready);
+        }
+        listener.close();
+        long deadlineNs = System.nanoTime() + LAST_OUTPUT_NS;
+        while (anyAwaitsReplies() && deadlineNs - System.nanoTime() > 0) {
+            selector.select(ready, CLOSING_TICK_MS);
         }
     }
 
-    private void start(Session session, Threads threads) {
+    private void hangUp() {
+        Connection.closeQuietly(listener);
+        for (Client client : List.copyOf(clients)) {
+            client.end(null);
+        }
+        Connection.closeQuietly(selector);
+    }
+
+    private void accept(Broker broker) {
+        SocketChannel channel;
         try {
-            threads.start("tbon-control-session", () -> {
-                try {
-                    session.run();
-                } finally {
-                    forget(session);
-                }
-            });
-        } catch (RuntimeException noThread) {
-            forget(session);
-            session.end(ControlFrame.Kind.FAILED, "the instance cannot start a thread: " + noThread.getMessage());
+            channel = listener.accept();
+        } catch (IOException outOfDescriptors) {
+            LockSupport.parkNanos(RETRY_ACCEPT_NS);
+            return;
+        }
+        if (channel != null) {
+            new Client(channel, broker).greet();
         }
     }
 
     /** When full, the oldest connection that has asked for nothing makes room, so silence locks nobody out. */
-    private synchronized boolean admit(Session session) {
-        if (sessions.size() == maxConnections) {
-            for (Session other : sessions) {
-                if (!other.hasAsked()) {
-                    other.close();
-                    sessions.remove(other);
+    private boolean hasRoom() {
+        if (clients.size() == maxConnections) {
+            for (Client other : clients) {
+                if (!other.asked) {
+                    other.end(null);
                     break;
                 }
             }
         }
-        return listener.isOpen() && sessions.size() < maxConnections && sessions.add(session);
+        return clients.size() < maxConnections;
     }
 
-    private synchronized void forget(Session session) {
-        sessions.remove(session);
-        notifyAll();
-    }
-
-    private synchronized List<Session> awaitLastAnswers() {
-        long deadlineNs = System.nanoTime() + LAST_OUTPUT_NS;
-        try {
-            while (anyOwesAnswers() && deadlineNs - System.nanoTime() > 0) {
-                TimeUnit.NANOSECONDS.timedWait(this, deadlineNs - System.nanoTime());
-            }
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        }
-        return new ArrayList<>(sessions);
-    }
-
-    private boolean anyOwesAnswers() {
-        for (Session session : sessions) {
-            if (session.owesAnswers()) {
+    private boolean anyAwaitsReplies() {
+        for (Client client : clients) {
+            if (client.session.hasCalls() || client.connection.hasUnsent()) {
                 return true;
             }
         }
         return false;
+    }
+
+    /** Carries one connection's frames to the loop. Whatever the bytes are, the worst that they do is end it. */
+    private final class Client {
+        private final SocketChannel channel;
+        private final Broker loop;
+        private final Connection connection;
+        private final Session session;
+        private boolean asked;
+
+        Client(SocketChannel channel, Broker loop) {
+            this.channel = channel;
+            this.loop = loop;
+            connection = new Connection(
+                    channel, new FrameReader(ControlFrame.MAX_REQUEST_BYTES, this::receive), MAX_UNSENT_BYTES);
+            session = new Session(Gateway.of(loop), connection::send);
+        }
+
+        void greet() {
+            try {
+                connection.register(selector, this);
+                if (hasRoom()) {
+                    clients.add(this);
+                    connection.send(ClientReply.of(Payload.EMPTY).to(ControlFrame.NO_CALL));
+                } else {
+                    end(new InstanceException("the instance has its limit of " + maxConnections + " clients"));
+                }
+            } catch (IOException e) {
+                end(null);
+            }
+        }
+
+        void transfer(ByteBuffer buffer) {
+            try {
+                connection.transfer(buffer);
+            } catch (IOException gone) {
+                end(null);
+            } catch (RuntimeException | OutOfMemoryError e) {
+                end(e);
+            }
+        }
+
+        /** Tells the client the cause, if there is one and it still listens, and hangs up. */
+        void end(@Nullable Throwable cause) {
+            if (cause != null) {
+                connection.send(ClientReply.of(cause).to(ControlFrame.NO_CALL));
+            }
+            connection.close();
+            clients.remove(this);
+            if (asked) {
+                loop.execute(session::end);
+            }
+        }
+
+        private void receive(ControlFrame frame) {
+            asked |= frame.kind() == ControlFrame.Kind.REQUEST;
+            if (asked) {
+                loop.execute(() -> obey(frame));
+            }
+        }
+
+        private void obey(ControlFrame frame) {
+            try {
+                session.accept(frame);
+            } catch (RuntimeException e) {
+                connection.send(ClientReply.of(e).to(ControlFrame.NO_CALL));
+                session.end();
+                endInput();
+            }
+        }
+
+        /** The selector's thread then meets the end, as if the client had hung up. */
+        private void endInput() {
+            try {
+                channel.shutdownInput();
+            } catch (IOException ended) {
+                connection.close();
+            }
+        }
     }
 }

@@ -1,133 +1,170 @@
 package io.tbon.bootstrap.internal.control;
 
-import io.tbon.LogEntry;
+import io.tbon.LimitException;
 import io.tbon.Payload;
-import io.tbon.Phase;
-import io.tbon.Threads;
-import io.tbon.job.Job;
-import io.tbon.job.JobRecord;
-import io.tbon.job.JobSpec;
-import io.tbon.job.RankStatus;
-import io.tbon.job.StackGroup;
-import java.io.IOException;
+import io.tbon.ReplyStream;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
-/** The instance's end of one connection. Whatever the bytes are, the worst that they do is end this connection. */
-@SuppressWarnings("EnumOrdinal") // Both ends check that they are of one version.
-final class Session implements Runnable {
-    private final Connection connection;
-    private final Controlled instance;
-    private final Threads threads;
-    private volatile boolean asked;
-    private volatile boolean owesAnswers;
+/** One client's calls, which the socket's broker makes as its own. The loop thread alone uses it, but for {@link #hasCalls}. */
+final class Session {
+    /** Twice what a client allows itself, since its cancelled calls may still be on their way. */
+    private static final long MAX_CALLS_BYTES = 2L * ControlFrame.CALLS_BYTES;
 
-    Session(Connection connection, Controlled instance, Threads threads) {
-        this.connection = connection;
-        this.instance = instance;
-        this.threads = threads;
+    private final Gateway broker;
+    private final Consumer<ControlFrame> client;
+    private final Map<Integer, Forwarded> calls = new HashMap<>();
+    private volatile long callsBytes;
+    private boolean ended;
+
+    Session(Gateway broker, Consumer<ControlFrame> client) {
+        this.broker = broker;
+        this.client = client;
     }
 
-    @Override
-    public void run() {
-        try {
-            ControlFrame request = connection.read();
-            asked = true;
-            serve(request);
-        } catch (IllegalArgumentException e) {
-            end(ControlFrame.Kind.REFUSED, String.valueOf(e.getMessage()));
-        } catch (IOException gone) {
-            connection.close();
-        } catch (RuntimeException | Error e) {
-            end(ControlFrame.Kind.FAILED, Threads.explain(e));
-        } finally {
-            connection.close();
-        }
-    }
-
-    boolean hasAsked() {
-        return asked;
-    }
-
-    boolean owesAnswers() {
-        return owesAnswers;
-    }
-
-    /** Tells the client why, if it still listens, and hangs up. */
-    void end(ControlFrame.Kind verdict, String cause) {
-        connection.end(verdict, cause);
-    }
-
-    void close() {
-        connection.close();
-    }
-
-    private void serve(ControlFrame request) throws IOException {
-        Payload body = request.body();
-        switch (request.kind()) {
-            case STATUS -> done(Messages.status(instance.status()));
-            case LAYOUT -> done(Messages.layout(instance.layout()));
-            case DURATION ->
-                done(Payload.of(
-                        instance.duration(Phase.values()[(int) body.asLong()]).toNanos()));
-            case PING -> done(Payload.of(instance.ping(broker(body)).toNanos()));
+    /** Throws {@link IllegalArgumentException} for a frame that no client sends. */
+    void accept(ControlFrame frame) {
+        Forwarded call = calls.get(frame.call());
+        switch (frame.kind()) {
+            case REQUEST -> {
+                if (call != null || frame.call() == ControlFrame.NO_CALL) {
+                    throw new IllegalArgumentException("a request cannot have the number " + frame.call());
+                } else if (!ended) {
+                    new Forwarded(frame.call(), ControlFrame.weightOf(frame.body()))
+                            .begin(ClientRequestCodec.decode(frame.body()));
+                }
+            }
+            case CREDIT -> {
+                if (call != null) {
+                    call.credit(frame.body().asLong());
+                }
+            }
             case CANCEL -> {
-                instance.cancel(body.asLong());
-                done(Payload.EMPTY);
+                if (call != null) {
+                    call.cancel();
+                }
             }
-            case RANKS -> done(RankStatus.encode(instance.ranks(body.asLong())));
-            case STACKS -> done(StackGroup.encode(instance.stacks(body.asLong())));
-            case SHUTDOWN -> {
-                done(Payload.EMPTY);
-                instance.shutdown();
-            }
-            case LAUNCH -> relay(instance.launch(JobSpec.decode(body)));
-            case ATTACH -> relay(instance.attach(body.asLong()));
-            case HISTORY -> done(JobRecord.encode(instance.history()));
-            case LOGS -> done(LogEntry.encode(instance.logs()));
-            case METRICS -> done(instance.metrics().encode());
-            case COPY -> {
-                begin();
-                done(Upload.receive(body, connection, instance));
-            }
-            case DETACH -> {
-                begin();
-                done(Payload.of(instance.detach(JobSpec.decode(body))));
-            }
-            case GROW -> {
-                begin();
-                instance.grow(Messages.readHosts(body));
-                done(Payload.EMPTY);
-            }
-            case SHRINK -> {
-                begin();
-                instance.shrink(Messages.readHosts(body));
-                done(Payload.EMPTY);
-            }
-            default -> throw new IllegalArgumentException("a connection cannot begin with " + request.kind());
+            default -> throw new IllegalArgumentException("a client cannot send " + frame.kind());
         }
     }
 
-    private void begin() throws IOException {
-        owesAnswers = true;
-        done(Payload.EMPTY);
-    }
-
-    private void relay(Job job) throws IOException {
-        owesAnswers = true;
-        try (job) {
-            done(Payload.of(job.id()));
-            new JobRelay(connection, job).run(threads);
+    /** Cancels every call, and makes no more. */
+    void end() {
+        ended = true;
+        for (Forwarded call : List.copyOf(calls.values())) {
+            call.cancel();
         }
     }
 
-    private void done(Payload answer) throws IOException {
-        connection.write(ControlFrame.Kind.DONE, answer);
+    boolean hasCalls() {
+        return callsBytes > 0;
     }
 
-    private static int broker(Payload body) {
-        long broker = body.asLong();
-        if (broker != (int) broker) {
-            throw new IllegalArgumentException("there is no broker " + broker);
+    private final class Forwarded {
+        private final int number;
+        private final int weightBytes;
+        private @Nullable CompletableFuture<Payload> answer;
+        private @Nullable ReplyStream replies;
+        private long creditBytes = ControlFrame.WINDOW_BYTES;
+        private boolean taking;
+        private boolean over;
+
+        Forwarded(int number, int weightBytes) {
+            this.number = number;
+            this.weightBytes = weightBytes;
         }
-        return (int) broker;
+
+        @SuppressWarnings("NonAtomicVolatileUpdate") // One thread writes.
+        void begin(ClientRequest request) {
+            calls.put(number, this);
+            callsBytes += weightBytes;
+            try {
+                if (callsBytes > MAX_CALLS_BYTES) {
+                    throw new LimitException(
+                            "a client may have " + ControlFrame.CALLS_BYTES + " bytes of calls unanswered");
+                } else if (request.stream()) {
+                    replies = broker.stream(request.target(), request.topic(), request.payload(), request.deadline());
+                    take();
+                } else {
+                    answer = broker.request(request.target(), request.topic(), request.payload(), request.deadline());
+                    answer.whenComplete(this::finish);
+                }
+            } catch (RuntimeException e) {
+                finish(null, e);
+            }
+        }
+
+        void credit(long bytes) {
+            creditBytes += bytes;
+            take();
+        }
+
+        void cancel() {
+            forget();
+            if (answer != null) {
+                answer.cancel(false);
+            }
+            if (replies != null) {
+                replies.close();
+            }
+        }
+
+        private void take() {
+            if (replies == null || taking || over || creditBytes <= 0) {
+                return;
+            }
+            taking = true;
+            replies.next().whenComplete((reply, failure) -> {
+                taking = false;
+                if (failure != null || reply.isEmpty()) {
+                    finish(Payload.EMPTY, failure);
+                } else if (!over) {
+                    send(reply.get());
+                }
+            });
+        }
+
+        private void send(Payload reply) {
+            if (fits(reply)) {
+                ControlFrame item = new ControlFrame(ControlFrame.Kind.ITEM, number, reply);
+                client.accept(item);
+                credit(-item.lengthBytes());
+            }
+        }
+
+        private void finish(@Nullable Payload last, @Nullable Throwable failure) {
+            if (!over && (last == null || fits(last))) {
+                ClientReply reply =
+                        failure != null ? ClientReply.of(failure) : ClientReply.of(Objects.requireNonNull(last));
+                client.accept(reply.to(number));
+                forget();
+            }
+        }
+
+        /** One that does not fails this call, where the client would have to hang up on all. */
+        private boolean fits(Payload reply) {
+            int limit = ControlFrame.MAX_REPLY_BYTES - 1024;
+            if (reply.length() > limit) {
+                finish(
+                        null,
+                        new LimitException("a reply to a client can have " + limit + " bytes, not " + reply.length()));
+                cancel();
+            }
+            return !over;
+        }
+
+        @SuppressWarnings("NonAtomicVolatileUpdate") // One thread writes.
+        private void forget() {
+            if (!over) {
+                over = true;
+                calls.remove(number);
+                callsBytes -= weightBytes;
+            }
+        }
     }
 }

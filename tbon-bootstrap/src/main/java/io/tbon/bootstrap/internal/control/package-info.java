@@ -1,6 +1,6 @@
 /**
- * The control socket, through which programs on the root's host use a running instance.
- * A connection carries one request, and a job lasts no longer than its connection.
+ * The control socket, through which other programs make the requests that a broker can. The socket's broker sends them as
+ * its own, and cancels those of a client that has gone.
  */
 @NullMarked
 package io.tbon.bootstrap.internal.control;

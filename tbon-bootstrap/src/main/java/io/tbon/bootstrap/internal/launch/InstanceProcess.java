@@ -100,6 +100,12 @@ public final class InstanceProcess {
             children.sendEach(launch -> Handover.part(new Orders(launch, secret, address).encode()));
         }
         jobs = Jobs.install(builder);
+        if (plan.settings().ownSetup != null) {
+            plan.settings().ownSetup.configure(builder, List.of());
+        }
+        for (Setup setup : plan.settings().setupObjects) {
+            setup.configure(builder, List.of());
+        }
         for (List<String> setup : plan.settings().setups) {
             instantiate(setup.get(0)).configure(builder, setup.subList(1, setup.size()));
         }

@@ -88,6 +88,9 @@ public final class InstanceStart {
                 ? deadline.call("look the hosts up", () -> planner.plan(System.getenv()))
                 : planner.plan(System.getenv());
         Plan plan = allotment.plan();
+        if (plan.processes() > 1) {
+            settings.checkSetupsCanTravel();
+        }
         String remote = firstRemoteHost(plan);
         InetAddress address =
                 remote == null ? rootAddress(null) : deadline.call("look up " + remote, () -> rootAddress(remote));

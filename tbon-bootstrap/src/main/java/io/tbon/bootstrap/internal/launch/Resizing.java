@@ -64,6 +64,7 @@ public final class Resizing {
             throw new IllegalArgumentException("this instance's processes are started from outside; for a daemon, run"
                     + " tbon daemon on the new host, with that host at the end of the list");
         }
+        before.plan().settings().checkSetupsCanTravel();
         Extension extension = new Extension(before, hosts);
         Allotment after = extension.allotment(shape);
         Plan plan = after.plan();
@@ -80,8 +81,8 @@ public final class Resizing {
         return overlay.placement().processes() > before.plan().processes() ? after : before;
     }
 
-    /** Returns when the hosts' jobs have ended and their processes have left. */
-    public void shrink(Hosts hosts, List<Member> members) {
+    /** Returns when the hosts' jobs have ended and their processes have left. The task runs if this one is about to. */
+    public void shrink(Hosts hosts, List<Member> members, Runnable beforeOwnLeave) {
         BrokerSet brokers = brokersOn(hosts, members);
         if (brokers.contains(0)) {
             throw new IllegalArgumentException(members.get(0).host() + " has the root, which the instance needs");
@@ -96,6 +97,7 @@ public final class Resizing {
             CompletableFuture.allOf(departures.toArray(CompletableFuture<?>[]::new))
                     .join();
             if (leads.contains(from.id())) {
+                beforeOwnLeave.run();
                 node.leave().join();
             }
         } catch (CompletionException e) {

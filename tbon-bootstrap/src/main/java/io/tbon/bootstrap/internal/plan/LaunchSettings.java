@@ -1,18 +1,18 @@
 package io.tbon.bootstrap.internal.plan;
 
-import io.tbon.Payload;
-import io.tbon.PayloadReader;
-import io.tbon.PayloadWriter;
 import io.tbon.Transport;
 import io.tbon.bootstrap.Boot;
 import io.tbon.bootstrap.InstanceBuilder;
+import io.tbon.bootstrap.Setup;
 import io.tbon.bootstrap.internal.net.SshCommand;
+import io.tbon.codegen.Message;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** What every process of an instance does alike. The builder fills one in, and nothing changes a plan's copy. */
-@SuppressWarnings("EnumOrdinal") // Both ends check that they are of one version.
+@Message
 public final class LaunchSettings {
     public Boot boot = Boot.LOCAL;
     public Transport transport = Transport.IPC;
@@ -44,6 +44,12 @@ public final class LaunchSettings {
     /** For each set-up, the name of its class and then its arguments. */
     public final List<List<String>> setups = new ArrayList<>();
 
+    /** The set-ups that the embedder gave as objects. */
+    public final transient List<Setup> setupObjects = new ArrayList<>();
+
+    /** Adds the service behind the {@code Instance} of a process that has one. */
+    public transient @Nullable Setup ownSetup;
+
     /** Whether processes may join and leave while the instance runs. */
     public boolean elastic;
 
@@ -58,65 +64,14 @@ public final class LaunchSettings {
 
     /** A copy that later changes to this one do not reach. */
     public LaunchSettings copy() {
-        PayloadWriter out = Payload.writer();
-        write(out);
-        return read(out.build().reader());
+        return LaunchSettingsCodec.copy(this);
     }
 
-    void write(PayloadWriter out) {
-        out.putInt(boot.ordinal()).putInt(transport.ordinal()).putInt(launchFanout);
-        out.putString(iface).putInt(lowestPort).putInt(highestPort).putInt(mtuBytes);
-        out.putLong(startTimeout.toNanos()).putLong(lostAfter.toNanos());
-        out.putLong(shutdownTimeout.toNanos()).putLong(linkDelay.toNanos());
-        out.putString(remoteJava).putBoolean(debug).putBoolean(warmUpForJobs);
-        out.putBoolean(elastic).putInt(quorum).putLong(awaitRoot.toNanos());
-        writeWords(out, sshCommand);
-        writeWords(out, daemonArguments);
-        out.putInt(setups.size());
-        for (List<String> setup : setups) {
-            writeWords(out, setup);
+    /** Throws {@link IllegalArgumentException} if a process that is launched would lack one of the embedder's set-ups. */
+    public void checkSetupsCanTravel() {
+        if (!setupObjects.isEmpty()) {
+            throw new IllegalArgumentException(
+                    "a Setup that is given as an object cannot reach the processes that the instance launches; give its class");
         }
-    }
-
-    static LaunchSettings read(PayloadReader in) {
-        LaunchSettings settings = new LaunchSettings();
-        settings.boot = Boot.values()[in.getInt()];
-        settings.transport = Transport.values()[in.getInt()];
-        settings.launchFanout = in.getInt();
-        settings.iface = in.getString();
-        settings.lowestPort = in.getInt();
-        settings.highestPort = in.getInt();
-        settings.mtuBytes = in.getInt();
-        settings.startTimeout = Duration.ofNanos(in.getLong());
-        settings.lostAfter = Duration.ofNanos(in.getLong());
-        settings.shutdownTimeout = Duration.ofNanos(in.getLong());
-        settings.linkDelay = Duration.ofNanos(in.getLong());
-        settings.remoteJava = in.getString();
-        settings.debug = in.getBoolean();
-        settings.warmUpForJobs = in.getBoolean();
-        settings.elastic = in.getBoolean();
-        settings.quorum = in.getInt();
-        settings.awaitRoot = Duration.ofNanos(in.getLong());
-        settings.sshCommand = readWords(in);
-        settings.daemonArguments = readWords(in);
-        for (int left = in.getInt(); left > 0; left--) {
-            settings.setups.add(readWords(in));
-        }
-        return settings;
-    }
-
-    private static void writeWords(PayloadWriter out, List<String> words) {
-        out.putInt(words.size());
-        for (String word : words) {
-            out.putString(word);
-        }
-    }
-
-    private static List<String> readWords(PayloadReader in) {
-        List<String> words = new ArrayList<>();
-        for (int left = in.getInt(); left > 0; left--) {
-            words.add(in.getString());
-        }
-        return List.copyOf(words);
     }
 }

@@ -45,7 +45,7 @@ public final class Plan {
 
     /** Reads what {@link #encodeFor} wrote. */
     public static Plan read(PayloadReader in) {
-        LaunchSettings settings = LaunchSettings.read(in);
+        LaunchSettings settings = LaunchSettingsCodec.decode(in.getPayload());
         Topology topology = Topology.decode(in.getPayload());
         int[] brokerCounts = new int[in.getInt()];
         for (int first = 0, end; first < brokerCounts.length; first = end) {
@@ -58,7 +58,7 @@ public final class Plan {
     /** The part of the plan that these processes need, as bytes. */
     public Payload encodeFor(List<Integer> launched) {
         PayloadWriter out = Payload.writer();
-        settings.write(out);
+        out.putPayload(LaunchSettingsCodec.encode(settings));
         out.putPayload(topology.encode()).putInt(processes());
         for (int process = 0; process < processes(); process++) {
             int brokers = placement.brokers(process).size();

@@ -1,6 +1,7 @@
 package io.tbon.bootstrap.internal.control;
 
 import io.tbon.Payload;
+import io.tbon.job.JobSpec;
 import java.io.ByteArrayOutputStream;
 import java.util.Arrays;
 import java.util.List;
@@ -19,17 +20,24 @@ class ControlPropertyTest {
     void framesInAnyOrderEndOnlyTheirOwnSession(
             @ForAll @Size(max = 8) List<ControlFrame.Kind> kinds, @ForAll byte number) {
         ByteArrayOutputStream frames = new ByteArrayOutputStream();
-        kinds.forEach(kind -> frames.writeBytes(ControlSocketFuzzer.frame(kind, Payload.of(number))));
+        kinds.forEach(kind -> frames.writeBytes(ControlSocketFuzzer.frame(kind, number & 3, Payload.of(number))));
 
         ControlSocketFuzzer.fuzzerTestOneInput(frames.toByteArray());
     }
 
     @Property(seed = "3", tries = 300)
-    void aDamagedLaunchEndsOnlyItsOwnSession(@ForAll long seed) {
+    void aDamagedRequestOrJobEndsOnlyItsOwnSession(@ForAll long seed) {
         Random random = new Random(seed);
-        byte[] launch = ControlSocketFuzzer.LAUNCH.clone();
-        launch[random.nextInt(launch.length)] = (byte) random.nextInt();
-
-        ControlSocketFuzzer.fuzzerTestOneInput(Arrays.copyOf(launch, launch.length - random.nextInt(2)));
+        JobSpec job = JobSpec.builder()
+                .command("cat")
+                .environment(List.of())
+                .directory("/")
+                .binding(JobSpec.Binding.CORE)
+                .build();
+        for (byte[] bytes :
+                List.of(ControlSocketFuzzer.STREAM.clone(), job.encode().toArray())) {
+            bytes[random.nextInt(bytes.length)] = (byte) random.nextInt();
+            ControlSocketFuzzer.fuzzerTestOneInput(Arrays.copyOf(bytes, bytes.length - random.nextInt(2)));
+        }
     }
 }

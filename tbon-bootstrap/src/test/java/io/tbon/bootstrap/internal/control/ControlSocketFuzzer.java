@@ -2,83 +2,82 @@ package io.tbon.bootstrap.internal.control;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tbon.Broker;
 import io.tbon.Payload;
-import io.tbon.Threads;
+import io.tbon.ReplyStream;
 import io.tbon.job.JobSpec;
-import java.nio.ByteBuffer;
-import java.nio.channels.ByteChannel;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 
-/** Whatever a client sends, first or after a launch, its session ends, hangs up and leaves no job running. */
+/** Whatever a client sends, first or after a request, it is obeyed or refused, and its end leaves no call behind. */
 public final class ControlSocketFuzzer {
-    static final byte[] LAUNCH = frame(
-            ControlFrame.Kind.LAUNCH,
-            JobSpec.builder()
-                    .command("cat")
-                    .environment(List.of())
-                    .directory("/")
-                    .build()
-                    .encode());
+    static final byte[] STREAM = request(1, "wait", true, Payload.of("cat"));
 
     private ControlSocketFuzzer() {}
 
     public static void fuzzerTestOneInput(byte[] input) {
         serve(Payload.wrap(input));
-        serve(Payload.wrap(frame(ControlFrame.Kind.LAUNCH, Payload.wrap(input))));
-        assertThat(serve(Payload.concat(List.of(Payload.wrap(LAUNCH), Payload.wrap(input)))))
-                .hasSize(1);
+        serve(Payload.wrap(frame(ControlFrame.Kind.REQUEST, 1, Payload.wrap(input))));
+        assertThat(serve(Payload.concat(List.of(Payload.wrap(STREAM), Payload.wrap(input)))))
+                .isNotEmpty();
+        try {
+            JobSpec spec = JobSpec.decode(Payload.wrap(input));
+            assertThat(JobSpec.decode(spec.encode()).programs()).isEqualTo(spec.programs());
+        } catch (IllegalArgumentException refused) {
+            assertThat(refused).hasMessageMatching("(?s).+");
+        }
     }
 
-    static byte[] frame(ControlFrame.Kind kind, Payload body) {
-        return ByteBuffer.allocate(ControlFrame.HEADER_BYTES + body.length())
-                .put(ControlFrame.VERSION)
-                .put((byte) kind.ordinal())
-                .putInt(body.length())
+    static byte[] request(int call, String topic, boolean stream, Payload payload) {
+        ClientRequest request = new ClientRequest(Gateway.OWN_BROKER, topic, stream, Broker.NO_DEADLINE, payload);
+        return frame(ControlFrame.Kind.REQUEST, call, ClientRequestCodec.encode(request));
+    }
+
+    static byte[] frame(ControlFrame.Kind kind, int call, Payload body) {
+        return new ControlFrame(kind, call, body)
+                .header(body.length())
                 .put(body.buffer())
                 .array();
     }
 
-    private static List<EchoJob> serve(Payload bytes) {
-        FakeInstance instance = new FakeInstance();
-        Client client = new Client(bytes.buffer());
-        new Session(new Connection(client, Connection.MAX_REQUEST_BYTES), instance, Threads.DEFAULT).run();
-        assertThat(client.isOpen()).isFalse();
-        assertThat(instance.jobs).allMatch(job -> job.closed);
-        return instance.jobs;
+    private static List<CompletableFuture<Payload>> serve(Payload bytes) {
+        SilentBroker broker = new SilentBroker();
+        Session session = new Session(broker, frame -> {});
+        try {
+            new FrameReader(ControlFrame.MAX_REQUEST_BYTES, session::accept).accept(bytes.buffer());
+        } catch (IllegalArgumentException refused) {
+            assertThat(refused).hasMessageMatching("(?s).+");
+        }
+        session.end();
+        assertThat(session.hasCalls()).isFalse();
+        assertThat(broker.calls).allMatch(CompletableFuture::isCancelled);
+        return broker.calls;
     }
 
-    /** Sends its bytes and then the end, and takes any answer. */
-    private static final class Client implements ByteChannel {
-        private final ByteBuffer bytes;
-        private volatile boolean open = true;
+    /** Answers nothing. */
+    private static final class SilentBroker implements Gateway {
+        final List<CompletableFuture<Payload>> calls = new ArrayList<>();
 
-        Client(ByteBuffer bytes) {
-            this.bytes = bytes;
+        @Override
+        public CompletableFuture<Payload> request(int target, String topic, Payload payload, Duration deadline) {
+            calls.add(new CompletableFuture<>());
+            return calls.get(calls.size() - 1);
         }
 
         @Override
-        public int read(ByteBuffer target) {
-            int count = Math.min(target.remaining(), bytes.remaining());
-            target.put(bytes.slice().limit(count));
-            bytes.position(bytes.position() + count);
-            return count == 0 ? -1 : count;
+        public ReplyStream stream(int target, String topic, Payload payload, Duration deadline) {
+            ClientRequest request = new ClientRequest(target, topic, true, deadline, payload);
+            return new ClientCall(1, request, request(target, topic, payload, deadline), frame -> {});
         }
 
         @Override
-        public int write(ByteBuffer answer) {
-            int count = answer.remaining();
-            answer.position(answer.limit());
-            return count;
+        public CompletableFuture<?> ended() {
+            return new CompletableFuture<>();
         }
 
         @Override
-        public boolean isOpen() {
-            return open;
-        }
-
-        @Override
-        public void close() {
-            open = false;
-        }
+        public void close() {}
     }
 }

@@ -140,6 +140,10 @@ final class Coordinator {
         }
     }
 
+    boolean takesInput() {
+        return spec.input();
+    }
+
     boolean isRehearsal() {
         return spec.rehearsal();
     }

@@ -13,11 +13,12 @@ import java.util.concurrent.CompletableFuture;
 final class LaunchedJob implements Job {
     private final Broker loop;
     private final Coordinator coordinator;
-    private CompletableFuture<Boolean> inputOpen = CompletableFuture.completedFuture(true);
+    private CompletableFuture<Boolean> inputOpen;
 
     LaunchedJob(Broker loop, Coordinator coordinator) {
         this.loop = loop;
         this.coordinator = coordinator;
+        inputOpen = CompletableFuture.completedFuture(coordinator.takesInput());
     }
 
     @Override

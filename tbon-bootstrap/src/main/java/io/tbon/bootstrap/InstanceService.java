@@ -1,0 +1,175 @@
+package io.tbon.bootstrap;
+
+import io.tbon.BrokerSet;
+import io.tbon.LogEntry;
+import io.tbon.Overlay;
+import io.tbon.OverlayBuilder;
+import io.tbon.Payload;
+import io.tbon.Phase;
+import io.tbon.Request;
+import io.tbon.Service;
+import io.tbon.bootstrap.internal.launch.Causes;
+import io.tbon.bootstrap.internal.launch.InstanceProcess;
+import io.tbon.job.JobRecord;
+import io.tbon.job.JobSpec;
+import io.tbon.job.RankStatus;
+import io.tbon.job.StackGroup;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import org.jspecify.annotations.Nullable;
+
+/** The topics by which a client uses the {@link Instance} of this process. {@link InstanceClient} asks each of them. */
+final class InstanceService implements Service {
+    static final String NAME = "tbon-instance";
+
+    /** Begins the message of a failure that is the client's mistake. */
+    static final String REFUSED = "refused: ";
+
+    /** The answer of a process that is about to end, and whose client is to wait for that. */
+    static final Payload ENDING = Payload.of("ending");
+
+    private static final Duration PING_DEADLINE = Duration.ofSeconds(10);
+
+    /** Within the ten seconds after which Prometheus gives up. */
+    private static final Duration METRICS_DEADLINE = Duration.ofSeconds(5);
+
+    /** Completes when the instance runs. */
+    final CompletableFuture<Instance> running = new CompletableFuture<>();
+
+    private final Overlay overlay;
+    private @Nullable ServedJobs jobs;
+    private @Nullable ServedCopies copies;
+
+    private InstanceService(Overlay overlay) {
+        this.overlay = overlay;
+    }
+
+    /** Is a {@link Setup}. */
+    static void install(OverlayBuilder tree, List<String> arguments) {
+        tree.processService(NAME, InstanceService::new);
+    }
+
+    static String topic(String method) {
+        return NAME + "." + method;
+    }
+
+    /** Fails the request, and lets the client tell its own mistake from any other cause. */
+    static void fail(Request request, Throwable thrown) {
+        Throwable cause = Causes.unwrap(thrown);
+        request.fail((cause instanceof IllegalArgumentException ? REFUSED : "") + Causes.of(cause));
+    }
+
+    @Override
+    public void handle(Request request) {
+        try {
+            if (!running.isDone()) {
+                throw new InstanceException("the instance is not running yet");
+            }
+            serve(request, running.join(), request.payload());
+        } catch (RuntimeException e) {
+            fail(request, e);
+        }
+    }
+
+    @Override
+    public CompletionStage<?> stop() {
+        running.completeExceptionally(new InstanceException("the instance stopped before it ran"));
+        return jobs == null ? CompletableFuture.completedFuture(null) : jobs.stop();
+    }
+
+    private void serve(Request request, Instance instance, Payload in) {
+        switch (request.method()) {
+            case "status" -> aside(request, () -> StatusCodec.encode(instance.status()));
+            case "layout" -> request.reply(LayoutCodec.encode(instance.layout()));
+            case "duration" ->
+                request.reply(
+                        Payload.of(instance.duration(Phase.valueOf(in.text())).toNanos()));
+            case "ping" -> aside(request, () -> Payload.of(ping(instance, in.asLong())));
+            case "history" -> aside(request, () -> JobRecord.encode(instance.history()));
+            case "ranks" -> aside(request, () -> RankStatus.encode(instance.ranks(in.asLong())));
+            case "stacks" -> aside(request, () -> StackGroup.encode(instance.stacks(in.asLong())));
+            case "logs" -> aside(request, () -> LogEntry.encode(Instance.await(overlay.logs())));
+            case "metrics" ->
+                aside(request, () -> Instance.await(overlay.metrics(METRICS_DEADLINE))
+                        .encode());
+            case "events" -> new EventFeed(request).begin();
+            case "detach" -> aside(request, () -> Payload.of(instance.detach(JobSpec.decode(in))));
+            case "cancel" -> aside(request, () -> cancel(instance, in.asLong()));
+            case "grow" -> aside(request, () -> grow(instance, Hosts.of(HostCodec.decodeAll(in))));
+            case "shrink" -> aside(request, () -> shrink(instance, Hosts.of(HostCodec.decodeAll(in)), request));
+            case "shutdown" -> {
+                request.reply(ENDING);
+                aside(request, () -> shutDown(instance));
+            }
+            case "launch" -> jobs().follow(request, instance.launch(JobSpec.decode(in)));
+            case "attach" ->
+                jobs().follow(request, overlay.threads().call("tbon-request", () -> instance.attach(in.asLong())));
+            case "job" -> jobs().obey(request);
+            case "copy" -> copies().begin(request, instance);
+            case "chunk" -> copies().add(request);
+            default -> throw new IllegalArgumentException("an instance has no method '" + request.method() + "'");
+        }
+    }
+
+    /** Answers from a thread of its own, which may wait. */
+    private void aside(Request request, Callable<Payload> work) {
+        overlay.threads().call("tbon-request", work).whenComplete((answer, failure) -> {
+            if (failure == null) {
+                request.reply(answer);
+            } else {
+                fail(request, failure);
+            }
+        });
+    }
+
+    private ServedJobs jobs() {
+        jobs = jobs == null ? new ServedJobs(overlay.brokers().get(0)) : jobs;
+        return jobs;
+    }
+
+    private ServedCopies copies() {
+        copies = copies == null ? new ServedCopies() : copies;
+        return copies;
+    }
+
+    private long ping(Instance instance, long broker) {
+        BrokerSet all = overlay.membership().all();
+        if (broker < 0 || broker > Integer.MAX_VALUE || !all.contains((int) broker)) {
+            throw new IllegalArgumentException("there is no broker " + broker + "; the instance has " + all);
+        }
+        long sentNs = System.nanoTime();
+        Instance.await(
+                instance.firstBroker().request((int) broker, InstanceProcess.PING, Payload.EMPTY, PING_DEADLINE));
+        return System.nanoTime() - sentNs;
+    }
+
+    private static Payload cancel(Instance instance, long job) {
+        if (!Instance.await(instance.jobs().cancel(instance.firstBroker(), job))) {
+            throw Instance.noSuchJob(job);
+        }
+        return Payload.EMPTY;
+    }
+
+    private static Payload grow(Instance instance, Hosts hosts) {
+        instance.grow(hosts);
+        return Payload.EMPTY;
+    }
+
+    /** A process that has left can no longer answer. */
+    private static Payload shrink(Instance instance, Hosts hosts, Request request) {
+        instance.shrink(hosts, () -> request.reply(ENDING));
+        return Payload.EMPTY;
+    }
+
+    private Payload shutDown(Instance instance) {
+        if (instance.isRoot()) {
+            instance.close();
+        } else {
+            overlay.shutdown();
+        }
+        return Payload.EMPTY;
+    }
+}

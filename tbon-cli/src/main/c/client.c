@@ -1,0 +1,179 @@
+/* Usage: tbon-client SCRIPT unix://SOCKET WORD...
+   Wherever the instance cannot run the command, and has done nothing of it, this becomes SCRIPT --jvm WORD... */
+#include "client.h"
+
+#include <limits.h>
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { GREETING_MS = 1000, PATIENCE_S = 30, RESOURCES = 16 };
+
+static const char SCHEME[] = "unix://";
+
+static char **arguments;
+static const char *uri;
+static bool begun;
+static struct bytes parting;
+
+static _Noreturn void use_jvm(void) {
+    release_signals();
+    arguments[2] = "--jvm";
+    execv(arguments[1], arguments + 1);
+    perror("tbon: cannot start the JVM");
+    _exit(TBON_FAILED);
+}
+
+static _Noreturn void end_with_instance(void) {
+    await_writes();
+    if (parting.length > 0) {
+        fwrite(parting.at, 1, parting.length, stderr);
+    } else {
+        fprintf(stderr, "tbon: the instance at %s went away before it had answered\n", uri);
+    }
+    _exit(TBON_FAILED);
+}
+
+static void put_limits(struct writer *out) {
+    mode_t mask = umask(0);
+    umask(mask);
+    size_t limits = begin_part(out);
+    put_number(out, 2, 4);
+    put_number(out, mask, 4);
+    size_t soft = begin_part(out);
+    for (unsigned resource = 0; resource < RESOURCES; resource++) {
+        struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
+        getrlimit(resource, &limit);
+        put_number(out, limit.rlim_cur, 8);
+    }
+    end_part(out, soft);
+    end_part(out, limits);
+}
+
+/* Writes a TypedCommand. Returns false for a process without a directory, or with a standard stream that is closed. */
+static bool describe(struct writer *out) {
+    char path[PATH_MAX];
+    if (!getcwd(path, sizeof path)) {
+        return false;
+    }
+    put_number(out, 7, 4);
+    put_bytes(out, text_of(RELEASE));
+    put_bytes(out, text_of(uri));
+    put_texts(out, arguments + 3);
+    put_texts(out, environ);
+    put_bytes(out, text_of(path));
+    put_limits(out);
+    size_t descriptors = begin_part(out);
+    for (char link[] = "/proc/self/fd/0", *digit = link + strlen(link) - 1; *digit <= '2'; ++*digit) {
+        ssize_t length = readlink(link, path, sizeof path);
+        if (length < 0) {
+            return false;
+        }
+        put_bytes(out, (struct bytes){(uint8_t *)path, (size_t)length});
+    }
+    end_part(out, descriptors);
+    return true;
+}
+
+/* Reads a ClientReply. Returns whether it is an answer, and gives that or the failure's message. */
+static bool read_reply(struct bytes reply, struct bytes *payload) {
+    take_number(&reply);
+    bool answered = is_text(take_bytes(&reply), "ANSWERED");
+    *payload = take_bytes(&reply);
+    return answered;
+}
+
+/* Nothing is sent before this, so an instance that stands still or is of another release costs only a moment. */
+static bool is_greeted(int instance) {
+    struct frame frame = {0};
+    struct bytes payload;
+    bool greeted = poll(&(struct pollfd){instance, POLLIN, 0}, 1, GREETING_MS) == 1 && read_frame(&frame) &&
+                   frame.kind == REPLY && read_reply(frame.body, &payload);
+    free(frame.memory);
+    return greeted;
+}
+
+/* Carries out a ClientOrder. Returns whether the frame's memory is still needed. */
+static bool obey(struct frame frame) {
+    struct bytes rest = frame.body, order = take_bytes(&rest);
+    take_number(&order);
+    struct bytes deed = take_bytes(&order);
+    uint32_t number = take_number(&order), lane = take_number(&order);
+    bool flush = is_text(deed, "FLUSH");
+    if ((flush || is_text(deed, "WRITE")) && lane < LANES) {
+        write_later(lane, number == 1 ? STDOUT_FILENO : STDERR_FILENO, rest, frame.memory, flush);
+        return true;
+    } else if (is_text(deed, "BEGIN")) {
+        begun = true;
+        set_handle(number);
+    } else if (is_text(deed, "CATCH_SIGNALS")) {
+        catch_signals();
+    } else if (is_text(deed, "FOLLOW_JOB")) {
+        parting = rest;
+        if (number) {
+            begin_input();
+        }
+        return true;
+    } else if (is_text(deed, "EXIT")) {
+        _exit((int)(number & 0xff));
+    } else if (is_text(deed, "USE_JVM")) {
+        use_jvm();
+    }
+    return false;
+}
+
+static void take_frame(void) {
+    struct frame frame;
+    struct bytes payload;
+    if (!read_frame(&frame)) {
+        end_with_instance();
+    }
+    if (frame.kind == ITEM) {
+        give_credit(frame.call, frame.body.length);
+        if (obey(frame)) {
+            return;
+        }
+    } else if (frame.call == INPUT_CALL) {
+        answer_input(read_reply(frame.body, &payload) && payload.length > 0);
+    } else if (frame.call <= COMMAND_CALL) {
+        /* An instance that an embedder started has no service for commands. */
+        begun ? end_with_instance() : use_jvm();
+    }
+    free(frame.memory);
+}
+
+int main(int count, char **words) {
+    if (count < 3 || strncmp(words[2], SCHEME, strlen(SCHEME)) != 0) {
+        fputs("usage: tbon-client SCRIPT unix://SOCKET WORD...; bin/tbon runs it\n", stderr);
+        return 2;
+    }
+    arguments = words;
+    uri = words[2];
+    struct writer command = {0};
+    bool described = describe(&command);
+    int signals = hold_signals();
+    int instance = described && signals >= 0 ? connect_to(uri + strlen(SCHEME)) : -1;
+    if (instance < 0 || !is_greeted(instance)) {
+        use_jvm();
+    }
+    send_command((struct bytes){command.data, command.length});
+    free(command.data);
+    for (;;) {
+        struct pollfd ready[] = {{instance, POLLIN, 0}, {signals, POLLIN, 0}};
+        if (poll(ready, 2, begun ? -1 : PATIENCE_S * 1000) == 0) {
+            fprintf(stderr, "tbon: cannot reach the instance at %s: it did not answer in %d s\n", uri, PATIENCE_S);
+            return TBON_FAILED;
+        }
+        if (ready[0].revents) {
+            take_frame();
+        }
+        /* Before a job is followed, an order to catch the signal may be there already. */
+        if (ready[1].revents && (parting.length > 0 || !ready[0].revents)) {
+            take_signal(signals);
+        }
+    }
+}

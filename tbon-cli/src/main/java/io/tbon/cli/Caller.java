@@ -1,0 +1,65 @@
+package io.tbon.cli;
+
+import io.tbon.Payload;
+import io.tbon.bootstrap.InstanceClient;
+import io.tbon.job.Job;
+import io.tbon.job.JobResult;
+import io.tbon.job.JobSpecBuilder;
+import io.tbon.job.Redirection;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Whoever typed a command: their variables, directory, streams and signals. That is this process, or the native client of
+ * an instance that runs the command for it. A command that only talks to an instance touches nothing else of a process.
+ */
+interface Caller {
+    /** Returns the variables, names and values alike {@link RawText raw}. */
+    Map<String, String> variables();
+
+    /** Returns a job's builder with the caller's environment, directory and limits. */
+    JobSpecBuilder newJob();
+
+    /** Returns the directory of a job, given relative to the caller's. */
+    Payload directory(Payload path);
+
+    /** Returns where standard input, output or error leads, as procfs tells it, or nothing if it is closed. */
+    String descriptor(int number);
+
+    /** Says that the command needs the caller's own process, as to open a file there or to start an instance. */
+    void needOwnProcess();
+
+    /** Returns a client of the instance. */
+    InstanceClient client(String uri);
+
+    /** Writes to stdout, and throws if that fails, so a full disk is no success. */
+    void print(Payload bytes);
+
+    void printError(String text);
+
+    /** Catches the signals that would end the caller, from now on. */
+    Signals catchSignals();
+
+    /** Has Ctrl-Z stop the job with the caller, and QUIT go to it. */
+    void control(Job job, Signals signals);
+
+    /** Feeds the job's input and copies its output, on another thread, and gives its result. */
+    CompletableFuture<JobResult> attach(Job job, boolean input, @Nullable Redirection redirection);
+
+    default void print(String text) {
+        print(Payload.of(text));
+    }
+
+    /** Writes one line to stderr that starts with {@code tbon: }, whatever the message quotes. */
+    default void complain(String message) {
+        printError(Console.complaint(message));
+    }
+
+    /** Returns the file that a raw word names. */
+    default Path path(String raw) {
+        needOwnProcess();
+        return RawText.path(raw);
+    }
+}

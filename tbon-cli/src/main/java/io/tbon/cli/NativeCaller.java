@@ -1,0 +1,228 @@
+package io.tbon.cli;
+
+import io.tbon.Payload;
+import io.tbon.Request;
+import io.tbon.bootstrap.Instance;
+import io.tbon.bootstrap.InstanceClient;
+import io.tbon.cli.ClientMessages.ClientNews;
+import io.tbon.cli.ClientMessages.ClientOrder;
+import io.tbon.cli.ClientMessages.Deed;
+import io.tbon.cli.ClientMessages.Happening;
+import io.tbon.cli.ClientMessages.TypedCommand;
+import io.tbon.job.Job;
+import io.tbon.job.JobResult;
+import io.tbon.job.JobSpec;
+import io.tbon.job.JobSpecBuilder;
+import io.tbon.job.Redirection;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A native client, as the command that the instance runs for it sees it. What the command prints is held back until it
+ * takes on a job or ends, so until then it can still be left to the JVM.
+ */
+final class NativeCaller implements Caller {
+    /** Thrown through a command that the instance cannot run for its caller. */
+    static final class NeedsJvm extends RuntimeException {
+        NeedsJvm() {
+            super(null, null, false, false);
+        }
+    }
+
+    private record Printed(boolean error, Payload bytes) {}
+
+    private final Request client;
+    private final TypedCommand command;
+    private final Instance instance;
+    private final Executor threads;
+    private final List<ClientLane> lanes;
+    private final Signals signals = new Signals();
+    private @Nullable List<Printed> held = new ArrayList<>();
+    private @Nullable Map<String, String> variables;
+    private volatile @Nullable Job job;
+    private volatile boolean gone;
+
+    NativeCaller(Request client, TypedCommand command, Instance instance, Executor threads) {
+        this.client = client;
+        this.command = command;
+        this.instance = instance;
+        this.threads = threads;
+        lanes = List.of(new ClientLane(client, 0), new ClientLane(client, 1));
+    }
+
+    /** Runs the command to its end, on a thread that may wait. */
+    void run() {
+        int exitCode = JobResult.TBON_FAILED;
+        try {
+            if (!command.release().equals(Main.release())) {
+                throw new NeedsJvm();
+            }
+            String[] words = new String[command.words().size()];
+            for (int i = 0; i < words.length; i++) {
+                words[i] = RawText.of(command.words().get(i));
+            }
+            exitCode = Main.execute(this, words);
+            release();
+        } catch (NeedsJvm e) {
+            order(Deed.USE_JVM, 0, "");
+        } catch (UncheckedIOException e) {
+            exitCode = Failures.report(this, e);
+        } finally {
+            order(Deed.EXIT, exitCode, "");
+            client.reply();
+        }
+    }
+
+    void order(Deed deed, int number, String text) {
+        client.emit(new ClientOrder(deed, number, 0).with(List.of(Payload.of(text))));
+    }
+
+    /** For the loop thread. */
+    void learn(ClientNews news, Request request) {
+        Job followed = job;
+        if (news.what() == Happening.WRITTEN) {
+            lanes.get(news.number()).onWritten(news.bytes().text());
+        } else if (news.what() == Happening.SIGNAL) {
+            signals.receive(news.number());
+        } else if (followed != null && news.bytes().isEmpty()) {
+            followed.closeInput();
+        } else if (followed != null) {
+            followed.writeInput(news.bytes()).thenAccept(more -> request.reply(more ? Payload.of(1) : Payload.EMPTY));
+            return;
+        }
+        request.reply();
+    }
+
+    /** The client has ended, or the instance is about to. Its job goes with it. */
+    void onGone() {
+        gone = true;
+        lanes.forEach(ClientLane::onGone);
+        Job followed = job;
+        if (followed != null) {
+            followed.close();
+        }
+    }
+
+    @Override
+    public Map<String, String> variables() {
+        if (variables == null) {
+            variables = new HashMap<>();
+            for (Payload entry : command.environment()) {
+                RawText.addVariable(variables, RawText.of(entry));
+            }
+        }
+        return variables;
+    }
+
+    @Override
+    public JobSpecBuilder newJob() {
+        return JobSpec.builder()
+                .environment(command.environment())
+                .directory(command.directory())
+                .limits(command.limits())
+                .rehearsal(command.rehearsal());
+    }
+
+    @Override
+    public Payload directory(Payload path) {
+        String given = RawText.of(path);
+        String own = RawText.of(command.directory());
+        return RawText.bytes(
+                given.startsWith("/") ? given : given.isEmpty() || own.equals("/") ? own + given : own + "/" + given);
+    }
+
+    @Override
+    public String descriptor(int number) {
+        return command.descriptors().get(number);
+    }
+
+    @Override
+    public void needOwnProcess() {
+        throw held == null
+                ? new IllegalStateException("it is too late to leave this command to the JVM")
+                : new NeedsJvm();
+    }
+
+    @Override
+    public InstanceClient client(String uri) {
+        if (!uri.equals(command.uri())) {
+            needOwnProcess();
+        }
+        return instance.client();
+    }
+
+    @Override
+    public void print(Payload bytes) {
+        try {
+            write(new Printed(false, bytes));
+        } catch (IOException e) {
+            throw new UncheckedIOException("cannot write to stdout", e);
+        }
+    }
+
+    @Override
+    public void printError(String text) {
+        try {
+            write(new Printed(true, Payload.of(text)));
+        } catch (IOException nowhereToSayIt) {
+            return;
+        }
+    }
+
+    @Override
+    public Signals catchSignals() {
+        release();
+        order(Deed.CATCH_SIGNALS, 0, "");
+        return signals;
+    }
+
+    @Override
+    public void control(Job controlled, Signals caught) {
+        // It passes those on from the start, with the others.
+    }
+
+    @Override
+    public CompletableFuture<JobResult> attach(Job followed, boolean input, @Nullable Redirection redirection) {
+        job = followed;
+        if (gone) {
+            followed.close();
+        }
+        release();
+        order(
+                Deed.FOLLOW_JOB,
+                input ? 1 : 0,
+                Console.complaint("the instance went away while job " + followed.id() + " ran"));
+        ClientLane output = lanes.get(1);
+        return CompletableFuture.supplyAsync(() -> followed.await(output.stdout, output.stderr), threads);
+    }
+
+    private void release() {
+        List<Printed> earlier = held;
+        held = null;
+        for (Printed piece : earlier == null ? List.<Printed>of() : earlier) {
+            if (piece.error()) {
+                printError(piece.bytes().text());
+            } else {
+                print(piece.bytes());
+            }
+        }
+    }
+
+    private void write(Printed piece) throws IOException {
+        if (held != null) {
+            held.add(piece);
+            return;
+        }
+        OutputStream stream = piece.error() ? lanes.get(0).stderr : lanes.get(0).stdout;
+        piece.bytes().writeTo(stream);
+        stream.flush();
+    }
+}

@@ -1,0 +1,91 @@
+package io.tbon.cli;
+
+import io.tbon.Payload;
+import io.tbon.Threads;
+import io.tbon.bootstrap.InstanceClient;
+import io.tbon.job.Job;
+import io.tbon.job.JobResult;
+import io.tbon.job.JobSpec;
+import io.tbon.job.JobSpecBuilder;
+import io.tbon.job.Redirection;
+import io.tbon.job.Signal;
+import io.tbon.job.Terminal;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** The caller of a command that has a JVM to itself. */
+final class OwnProcess implements Caller {
+    /** A client or a mock job loads native code only to catch QUIT, and that takes longer than a short job. */
+    static final long QUIT_DELAY_MS = 200;
+
+    private @Nullable Map<String, String> variables;
+
+    @Override
+    public Map<String, String> variables() {
+        if (variables == null) {
+            variables = RawText.ownEnvironment();
+        }
+        return variables;
+    }
+
+    @Override
+    public JobSpecBuilder newJob() {
+        return JobSpec.builder();
+    }
+
+    @Override
+    public Payload directory(Payload path) {
+        return path;
+    }
+
+    /** The link is read without touching the file. */
+    @Override
+    public String descriptor(int number) {
+        try {
+            return Files.readSymbolicLink(Path.of("/proc/self/fd/" + number)).toString();
+        } catch (IOException closed) {
+            return "";
+        }
+    }
+
+    @Override
+    public void needOwnProcess() {
+        // It has it.
+    }
+
+    @Override
+    public InstanceClient client(String uri) {
+        return InstanceClient.of(uri);
+    }
+
+    @Override
+    public void print(Payload bytes) {
+        Console.print(bytes);
+    }
+
+    @Override
+    public void printError(String text) {
+        Console.printError(text);
+    }
+
+    @Override
+    public Signals catchSignals() {
+        return Signals.install();
+    }
+
+    @Override
+    public void control(Job job, Signals signals) {
+        new JobControl().govern(() -> job.signal(Signal.STOP), () -> job.signal(Signal.CONT));
+        signals.catchQuit(QUIT_DELAY_MS);
+    }
+
+    @Override
+    public CompletableFuture<JobResult> attach(Job job, boolean input, @Nullable Redirection redirection) {
+        Signals.ignoreTerminalStop();
+        return Threads.DEFAULT.call("tbon-stdout", () -> Terminal.attach(job, redirection));
+    }
+}

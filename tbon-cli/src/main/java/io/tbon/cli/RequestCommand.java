@@ -1,0 +1,46 @@
+package io.tbon.cli;
+
+import io.tbon.Broker;
+import io.tbon.Payload;
+import io.tbon.Threads;
+import io.tbon.UnknownBrokerException;
+import io.tbon.UnknownServiceException;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletionException;
+
+/** {@code tbon request}: one request to any service. */
+final class RequestCommand implements ClientCommand {
+    @Override
+    public Syntax syntax() {
+        return ClientOptions.addTo(new Syntax(
+                        "request BROKER TOPIC [TEXT]",
+                        "Sends a request to a service of a running instance, and prints the reply."))
+                .operands("BROKER", "TOPIC", "[TEXT]")
+                .value("timeout", "D", "How long to wait for the reply (default: 60s)")
+                .flag("raw", "Print the reply's bytes alone, with no newline added")
+                .example("tbon request 0 manager.submit '2 hostname'");
+    }
+
+    @Override
+    public int run(Arguments arguments) {
+        int broker = Values.integer("BROKER", arguments.operand(0), 0);
+        Payload text = arguments.operands().size() > 2
+                ? RawText.bytes(arguments.operands().get(2))
+                : Payload.EMPTY;
+        Duration deadline = arguments.has("timeout") ? arguments.duration("timeout") : Broker.DEFAULT_DEADLINE;
+        Payload reply;
+        try {
+            reply = ClientOptions.client(arguments)
+                    .request(broker, arguments.operand(1), text, deadline)
+                    .join();
+        } catch (CompletionException e) {
+            boolean mistyped =
+                    e.getCause() instanceof UnknownBrokerException || e.getCause() instanceof UnknownServiceException;
+            throw mistyped ? new IllegalArgumentException(Threads.explain(e), e) : e;
+        }
+        boolean whole = arguments.has("raw") || reply.isEmpty() || reply.byteAt(reply.length() - 1) == '\n';
+        arguments.caller().print(whole ? reply : Payload.concat(List.of(reply, Payload.of("\n"))));
+        return 0;
+    }
+}
