@@ -59,6 +59,11 @@ public final class KeySpace implements AutoCloseable {
         part.job().setAttributes(attributes);
     }
 
+    /** Keeps the job's fences in this process out of the overlay's timings. */
+    public void leaveUntimed() {
+        part.job().leaveUntimed();
+    }
+
     /**
      * Says that a rank has failed and that the job goes on. Call it on each of the job's brokers. The others then find
      * the rank under {@code PMI_dead_processes}, or get a PMIx event.

@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -67,6 +68,25 @@ class LauncherIT {
                 .run();
 
         assertThat(result.succeeded().stdout()).contains("Using Parallel", "Heap Max Capacity: 128M");
+    }
+
+    @Test
+    void theJvmsOptionsFollowTheCommandAndNotItsProgramsWords() throws IOException {
+        Path jdk = jdk("17.0.9");
+        executable("jdk/bin/java", "for word; do case $word in -XX:*) echo \"$word\";; esac; done");
+        Function<String, String> options = words -> Command.bash("$TBON " + words)
+                .env("JAVA_HOME", jdk)
+                .env("TBON_ARCHIVE", "off")
+                .env("XDG_STATE_HOME", directory)
+                .run()
+                .succeeded()
+                .stdout();
+
+        assertThat(options.apply("run ./program --mock --hosts a -f b")).isEqualTo(options.apply("run ./program"));
+        assertThat(options.apply("--debug daemon"))
+                .isEqualTo(options.apply("start"))
+                .contains("crash-%p.log");
+        assertThat(options.apply("sweep")).doesNotContain("TieredStopAtLevel");
     }
 
     @Test

@@ -2,6 +2,8 @@ package io.tbon.cli;
 
 import static org.awaitility.Awaitility.await;
 
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 
 /** What a finished command must not leave behind. */
@@ -17,5 +19,11 @@ final class Leftovers {
 
     static void awaitEnd(long pid) {
         await("the end of process " + pid).atMost(Duration.ofSeconds(30)).until(() -> !isRunning(pid));
+    }
+
+    static void awaitStopped(long pid, boolean stopped) {
+        await().atMost(Duration.ofMinutes(1))
+                .pollInterval(Duration.ofMillis(10))
+                .until(() -> Files.readString(Path.of("/proc/" + pid + "/stat")).contains(") T ") == stopped);
     }
 }

@@ -6,7 +6,6 @@ import static org.awaitility.Awaitility.await;
 import io.tbon.job.Signal;
 import io.tbon.testkit.Command;
 import io.tbon.testkit.Needs;
-import io.tbon.testkit.Result;
 import io.tbon.testkit.Running;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -115,26 +114,6 @@ class SignalsIT {
         }
     }
 
-    @Test
-    void aJobInARunningInstanceHasItsCallersLimitsAndObeysItsCtrlZ() {
-        try (Running instance = Command.tbon("start").start()) {
-            String uri = instance.awaitStdout(text -> text.endsWith("\n")).strip();
-            Result limits = Command.bash("""
-                    umask 027; ulimit -Sn 321 -Ss 4000
-                    $TBON run --uri $1 --output out sh -c 'umask; ulimit -Sn; ulimit -Ss'
-                    cat out; stat -c %a out
-                    """, uri).in(directory).run();
-            assertThat(limits.succeeded().lines()).containsExactly("0027", "321", "4000", "640");
-
-            try (Running tbon = start(Command.tbon("run", "--uri", uri, "-n", 2, "bash", "-c", RANK))) {
-                stopAndContinue(tbon);
-                tbon.signal("USR1");
-
-                tbon.await().succeeded();
-            }
-        }
-    }
-
     private Running start(Command command) {
         // A shell's command substitution, in which this build may run, ignores TSTP.
         Running tbon =
@@ -152,16 +131,8 @@ class SignalsIT {
         List<String> pids = new ArrayList<>(tbon.stdout().lines().toList());
         pids.add(Long.toString(tbon.handle().pid()));
         tbon.signal("TSTP");
-        awaitStopped(pids, true);
+        pids.forEach(pid -> Leftovers.awaitStopped(Long.parseLong(pid), true));
         tbon.signal("CONT");
-        awaitStopped(pids, false);
-    }
-
-    private static void awaitStopped(List<String> pids, boolean stopped) {
-        for (String pid : pids) {
-            await().atMost(Duration.ofMinutes(1))
-                    .pollInterval(Duration.ofMillis(10))
-                    .until(() -> Files.readString(Path.of("/proc", pid, "stat")).contains(") T ") == stopped);
-        }
+        pids.forEach(pid -> Leftovers.awaitStopped(Long.parseLong(pid), false));
     }
 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import com.fasterxml.jackson.jr.ob.JSON;
+import io.tbon.testkit.Checkout;
 import io.tbon.testkit.Command;
 import io.tbon.testkit.Result;
 import io.tbon.testkit.Running;
@@ -17,6 +18,7 @@ import java.util.Map;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class StartIT {
     @Test
@@ -81,6 +83,36 @@ class StartIT {
             assertThat(files).noneMatch(Files::exists);
             assertThat(in(instance, "status").run().exited(125).stderr()).hasLineCount(1);
             assertThat(in(other, "run", "--mock").run().stdout()).isEqualTo("ranks=2 checked=4\n");
+        }
+    }
+
+    @Test
+    void anIdleInstanceRehearsesJobsThatNoListOrCountShows() {
+        // A rehearsal's ranks are the only children that the instance waits for, which its page faults show.
+        String inside = """
+        until (($(cut -d' ' -f11 /proc/$PPID/stat) > 2000)); do sleep 0.05; done
+        $TBON jobs --json; $TBON metrics | grep -E '^tbon_(running_jobs|ranks|(ended|failed)_jobs)' | cut -d' ' -f2 | sort -u
+        $TBON run --detach true
+        """;
+        Result result = Command.tbon("start", "--size", 2, "--timing", "--", "bash", "-c", inside)
+                .env("TBON", Checkout.tbon())
+                .run();
+
+        assertThat(result.succeeded().lines()).containsExactly("{\"jobs\":[]}", "0", "1");
+        assertThat(result.stderr()).contains("joins:").doesNotContain("fences:");
+    }
+
+    @Test
+    void aStandingInstanceThatCrashesLeavesItsReportInTheStateDirectory(@TempDir Path state) {
+        try (Running instance =
+                Command.tbon("start").env("XDG_STATE_HOME", state).start()) {
+            uri(instance);
+            instance.signal("SEGV");
+            instance.await();
+
+            Path report = state.resolve("tbon/crash-" + instance.handle().pid() + ".log");
+            assertThat(report).content().contains("SIGSEGV");
+            assertThat(instance.stdout() + instance.stderr()).contains(report.toString());
         }
     }
 

@@ -191,7 +191,9 @@ public final class BrokerPart {
                     long number = endFence();
                     if (failure == null) {
                         job.fenced(number, all);
-                        broker.overlay().timings().record(Phase.FENCE, broker.nanoTime() - startedNs);
+                        if (job.isTimed()) {
+                            broker.overlay().timings().record(Phase.FENCE, broker.nanoTime() - startedNs);
+                        }
                         shared.complete(null);
                         enterForExcused();
                     } else {

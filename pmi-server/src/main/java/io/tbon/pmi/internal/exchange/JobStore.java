@@ -49,6 +49,7 @@ public final class JobStore {
 
     private volatile Snapshot snapshot = Snapshot.empty();
     private volatile JobAttributes attributes;
+    private volatile boolean timed = true;
     private volatile @Nullable PmixPeer pmixPeer;
     private @Nullable ByteBuffer mapping;
     private long fences;
@@ -82,6 +83,14 @@ public final class JobStore {
 
     public int failedRanks() {
         return failed.count();
+    }
+
+    boolean isTimed() {
+        return timed;
+    }
+
+    public void leaveUntimed() {
+        timed = false;
     }
 
     public JobAttributes attributes() {

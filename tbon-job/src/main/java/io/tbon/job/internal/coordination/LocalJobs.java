@@ -240,6 +240,9 @@ final class LocalJobs {
             spaces.add(exchange.open(overlay.broker(broker), world.keySpace(), map));
         }
         spaces.get(0).setAttributes(launch.attributes());
+        if (launch.spec().rehearsal()) {
+            spaces.get(0).leaveUntimed();
+        }
         Membership members = overlay.membership();
         boolean onLaunchersHost = members.member(world.caller())
                 .host()

@@ -1,0 +1,234 @@
+package io.tbon.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tbon.testkit.Command;
+import io.tbon.testkit.Needs;
+import io.tbon.testkit.Result;
+import io.tbon.testkit.Running;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** Whatever a user does to a command in a running instance, the native client and the JVM answer alike. */
+@ParameterizedClass
+@EnumSource
+class ClientsIT {
+    private static final String READY = "echo ready $$; while :; do sleep 1 & wait; done";
+
+    private static Running instance;
+    private static String uri;
+
+    private final Client client;
+
+    @TempDir
+    Path directory;
+
+    ClientsIT(Client client) {
+        this.client = client;
+    }
+
+    @BeforeAll
+    static void startInstance() {
+        instance = Command.tbon("start", "--size", 2)
+                .deadline(Duration.ofMinutes(10))
+                .start();
+        uri = instance.awaitStdout(text -> text.endsWith("\n")).strip();
+    }
+
+    @AfterAll
+    static void endInstance() {
+        instance.close();
+    }
+
+    @Test
+    void aRankGetsItsCallersWordsEnvironmentDirectoryAndLimits() {
+        Result result = bash("""
+                mkdir sub; greet() { echo "greets $1"; }; export -f greet; export ODD=$'a\\nb\\xff'
+                umask 027; ulimit -Sn 321 -Ss 4000
+                $TBON run -n 1 --wdir sub bash -c 'greet "$(printf %q "$1$ODD")"; basename "$PWD"; umask; ulimit -Sn; ulimit -Ss' - $'\\xfe -n'
+                $TBON run -n 1 --output out true; stat -c %a out
+                """);
+
+        assertThat(result.succeeded().lines())
+                .containsExactly("greets $'\\376 -na\\nb\\377'", "sub", "0027", "321", "4000", "640");
+    }
+
+    @Test
+    void inputAndOutputPassByteForByteOnTheirOwnStreams() {
+        Result result = bash("""
+                head -c 40000000 /dev/urandom >in
+                $TBON run -n 1 sh -c 'cat; echo aside >&2' <in | cmp - in
+                $TBON run -n 1 wc -c <&-
+                echo kept | { $TBON run -n 1 --stdin none true; cat; }
+                """);
+
+        assertThat(result).isEqualTo(new Result(0, "0\nkept\n", "aside\n"));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '~', textBlock = """
+            run -n 1 sh -c 'exit 7'        | 7   | tbon: rank 0 on .* exited with code 7
+            mpiexec -np 1 ./missing        | 127 | tbon: .*missing.*
+            run --timeout 0.1 -n 1 sleep 9 | 124 | tbon: the job passed its timeout of 0.1s.*
+            run --nonsense true            | 2   | tbon: unknown option --nonsense
+            ping 5                         | 2   | tbon: there is no broker 5; the instance has 0-1
+            request 1 none                 | 2   | tbon: broker 1 has no service for 'none'
+            request 1 tbon-ping words      | 0   |
+            status >/dev/full              | 125 | tbon: cannot write to stdout: No space left on device
+            run -n 1 echo >/dev/full       | 125 | tbon: cannot write the job's output: No space left on device
+            """)
+    void aFailureIsOneLineAndItsExitCode(String words, int exitCode, String line) {
+        assertThat(bash("$TBON " + words).exited(exitCode).stderr()).matches(line == null ? "" : line + "\n");
+    }
+
+    @Test
+    void aDetachedJobCanBeListedInspectedAndAttached() {
+        Result result = bash("""
+                id=$($TBON run --detach -n 2 sh -c 'echo $PMI_RANK; until [ -e go ]; do sleep 0.05; done; exit $PMI_RANK')
+                $TBON jobs | grep -c "^ *$id  running"; $TBON ps $id --json | grep -o '"rank"' | wc -l
+                touch go; $TBON attach $id 2>/dev/null | sort; echo "${PIPESTATUS[0]}"
+                $TBON metrics | grep -c '^tbon_up'
+                """);
+
+        assertThat(result.succeeded().lines()).containsExactly("1", "2", "0", "1", "1", "1");
+    }
+
+    @Test
+    void theJobEndsQuietlyWhenItsReaderGoesAway() {
+        assertThat(bash("$TBON run -n 2 yes | head -n 1")).isEqualTo(new Result(141, "y\n", ""));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"INT,130", "TERM,143", "HUP,129", "ABRT,134", "USR1,0", "USR2,0"})
+    void aSignalReachesTheRanks(String signal, int exitCode) {
+        try (Running tbon = startRank("trap 'echo caught; exit 0' " + signal)) {
+            tbon.signal(signal);
+
+            assertThat(tbon.await().exited(exitCode).stdout()).endsWith("caught\n");
+        }
+    }
+
+    @Test
+    void aSecondCtrlCKillsARankThatOutlastsTheFirst() {
+        try (Running tbon = startRank("trap 'echo caught' INT")) {
+            tbon.signal("INT");
+            tbon.awaitStdout(text -> text.endsWith("caught\n"));
+            tbon.signal("INT");
+
+            tbon.await().exited(130);
+        }
+    }
+
+    @Test
+    void aSignalThatTheCallerIgnoresStaysIgnored() {
+        Result result = bash("""
+                mkfifo up
+                (trap '' HUP; exec $TBON run -n 1 bash -c "trap 'exit 0' USR1; echo >up; $1") >/dev/null &
+                read -r <up; kill -HUP $!; kill -USR1 $!; wait $!
+                """, READY);
+
+        result.succeeded();
+    }
+
+    @Test
+    void termEndsItWhileNobodyReadsItsOutput() {
+        bash("""
+                mkfifo pipe
+                $TBON run -n 1 yes >pipe &
+                exec 3<pipe && read -r -u 3 && sleep 0.3 && kill $! && wait $!
+                """).exited(143);
+    }
+
+    @Test
+    void ctrlZStopsItWithItsRanksAndHoldsUpNoOtherClient() {
+        try (Running tbon = startRank("trap 'exit 0' USR1")) {
+            List<Long> pids = List.of(tbon.handle().pid(), rankOf(tbon));
+            tbon.signal("TSTP");
+            pids.forEach(pid -> Leftovers.awaitStopped(pid, true));
+            assertThat(bash("$TBON run -n 1 echo other").stdout()).isEqualTo("other\n");
+
+            tbon.signal("CONT");
+            pids.forEach(pid -> Leftovers.awaitStopped(pid, false));
+            tbon.signal("USR1");
+            tbon.await().succeeded();
+        }
+    }
+
+    @Test
+    void aClientThatIsKilledTakesItsRanksWithIt() {
+        try (Running tbon = startRank("true")) {
+            tbon.signal("KILL");
+
+            Leftovers.awaitEnd(rankOf(tbon));
+        }
+    }
+
+    @Test
+    void inTheBackgroundOfAShellItIsNotStoppedForReadingTheTerminal() throws IOException {
+        Files.writeString(directory.resolve("session"), "set -m; $TBON run -n 1 sleep 0.3 & wait $!; echo status=$?\n");
+
+        assertThat(bash("echo typed | $1 -qec 'bash session' /dev/null", Needs.program("script"))
+                        .stdout())
+                .contains("status=0");
+    }
+
+    @Test
+    void anInstanceThatIsKilledEndsItWithOneLine() {
+        try (Running other = Command.tbon("start").start()) {
+            String otherUri = other.awaitStdout(text -> text.endsWith("\n")).strip();
+            try (Running tbon = client.of(Command.tbon("run", "--uri", otherUri, "bash", "-c", READY))
+                    .start()) {
+                tbon.awaitStdout(text -> text.endsWith("\n"));
+                other.signal("KILL");
+
+                assertThat(tbon.await().exited(125).stderr())
+                        .isEqualTo("tbon: the instance went away while job 1 ran\n");
+            }
+        }
+    }
+
+    @Test
+    void whatNeedsTheCallersOwnFilesOrAnInstanceOfItsOwnStillWorksAndWarnsOnce() {
+        Result result = bash("""
+                export JAVA_HOME=$1; umask 027
+                echo in | SLURM_JOB_ID=1 SLURM_LABELIO=1 $TBON run -n 1 --stdout 'o/%r' cat; cat o/0; stat -c %a o/0
+                $TBON mpiexec -configfile <(echo -n 1 echo configured)
+                $TBON run --size 3 --mock
+                """, System.getProperty("java.home"));
+
+        assertThat(result.succeeded().lines()).containsExactly("in", "640", "configured", "ranks=3 checked=6");
+        assertThat(result.stderr()).hasLineCount(1).contains("does not honour SLURM_LABELIO");
+    }
+
+    private Result bash(String script, Object... arguments) {
+        return client.of(Command.bash(script, arguments))
+                .env("TBON_URI", uri)
+                .in(directory)
+                .run();
+    }
+
+    /** A script's background job, such as this build may be, ignores some signals and hands that down. */
+    private Running startRank(String trap) {
+        Running tbon = client.of(Command.tbon("run", "-n", 1, "--grace", "1h", "bash", "-c", trap + "; " + READY))
+                .env("TBON_URI", uri)
+                .under("env", "--default-signal")
+                .start();
+        tbon.awaitStdout(text -> text.endsWith("\n"));
+        return tbon;
+    }
+
+    private static long rankOf(Running tbon) {
+        return Long.parseLong(tbon.stdout().lines().findFirst().orElseThrow().substring("ready ".length()));
+    }
+}
