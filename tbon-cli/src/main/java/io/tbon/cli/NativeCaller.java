@@ -44,7 +44,7 @@ final class NativeCaller implements Caller {
     private final Instance instance;
     private final Executor threads;
     private final List<ClientLane> lanes;
-    private final Signals signals = new Signals();
+    private final Signals signals = new Signals().keepEarly();
     private @Nullable List<Printed> held = new ArrayList<>();
     private @Nullable Map<String, String> variables;
     private volatile @Nullable Job job;

@@ -14,6 +14,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +24,7 @@ final class OwnProcess implements Caller {
     static final long QUIT_DELAY_MS = 200;
 
     private @Nullable Map<String, String> variables;
+    private @Nullable JobControl control;
 
     @Override
     public Map<String, String> variables() {
@@ -74,12 +76,13 @@ final class OwnProcess implements Caller {
 
     @Override
     public Signals catchSignals() {
-        return Signals.install();
+        control = new JobControl();
+        return Signals.install().keepEarly();
     }
 
     @Override
     public void control(Job job, Signals signals) {
-        new JobControl().govern(() -> job.signal(Signal.STOP), () -> job.signal(Signal.CONT));
+        Objects.requireNonNull(control).govern(() -> job.signal(Signal.STOP), () -> job.signal(Signal.CONT));
         signals.catchQuit(QUIT_DELAY_MS);
     }
 

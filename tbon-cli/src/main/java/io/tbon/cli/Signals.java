@@ -19,7 +19,7 @@ final class Signals implements SignalHandler {
 
     private final CompletableFuture<Signal> ending = new CompletableFuture<>();
     private @Nullable Consumer<Signal> receiver;
-    private final List<Signal> early = new ArrayList<>();
+    private @Nullable List<Signal> early;
     private int endings;
 
     /** Catches them, except an INT, TERM or HUP that the caller ignores, as nohup does. */
@@ -29,6 +29,12 @@ final class Signals implements SignalHandler {
             sun.misc.Signal.handle(new sun.misc.Signal(name), signals);
         }
         return signals;
+    }
+
+    /** Keeps every signal for {@link #forwardTo}. In a running instance, ranks may start before their caller holds the job. */
+    synchronized Signals keepEarly() {
+        early = new ArrayList<>();
+        return this;
     }
 
     /** Catches QUIT too, from this long after now. */
@@ -57,7 +63,9 @@ final class Signals implements SignalHandler {
         if (ending.isDone()) {
             target.accept(ending.join());
         }
-        early.forEach(target);
+        if (early != null) {
+            early.forEach(target);
+        }
     }
 
     @Override
@@ -83,7 +91,7 @@ final class Signals implements SignalHandler {
         }
         if (receiver != null) {
             receiver.accept(signal);
-        } else if (signal == Signal.STOP || signal == Signal.CONT) {
+        } else if (early != null && !signal.endsJob()) {
             early.add(signal);
         }
     }

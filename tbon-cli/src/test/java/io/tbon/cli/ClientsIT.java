@@ -203,7 +203,7 @@ class ClientsIT {
         Result result = bash("""
                 export JAVA_HOME=$1; umask 027
                 echo in | SLURM_JOB_ID=1 SLURM_LABELIO=1 $TBON run -n 1 --stdout 'o/%r' cat; cat o/0; stat -c %a o/0
-                $TBON mpiexec -configfile <(echo -n 1 echo configured)
+                $TBON mpiexec -configfile <(echo -np 1 echo configured)
                 $TBON run --size 3 --mock
                 """, System.getProperty("java.home"));
 
@@ -215,6 +215,7 @@ class ClientsIT {
         return client.of(Command.bash(script, arguments))
                 .env("TBON_URI", uri)
                 .in(directory)
+                .deadline(Duration.ofMinutes(1))
                 .run();
     }
 
