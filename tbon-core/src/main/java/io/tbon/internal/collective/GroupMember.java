@@ -27,7 +27,11 @@ final class GroupMember implements Group {
     private final String name;
     private final BrokerSet members;
 
-    private final ArrayDeque<Operation> operations = new ArrayDeque<>(2);
+    private @Nullable Operation current;
+
+    /** Few callers begin an operation before the last has ended, and a process may have a member for each broker. */
+    private @Nullable ArrayDeque<Operation> later;
+
     private long completed;
     private boolean closing;
     private @Nullable TbonException failure;
@@ -89,7 +93,8 @@ final class GroupMember implements Group {
     }
 
     void onResult(long number, Outcome outcome) {
-        if ((number != completed + 1 && !outcome.failed()) || operations.isEmpty()) {
+        Operation done = current;
+        if ((number != completed + 1 && !outcome.failed()) || done == null) {
             return;
         }
         if (outcome.failed()) {
@@ -97,24 +102,29 @@ final class GroupMember implements Group {
             return;
         }
         completed++;
-        Operation done = operations.remove();
+        advance();
         contribute();
         done.result.complete(outcome.body());
     }
 
     void onEpoch() {
         checkStanding();
-        if (!operations.isEmpty()) {
-            int apex = operations.element().agreed.span().apex();
+        if (current != null) {
+            int apex = current.agreed.span().apex();
             router.route(Frame.of(Kind.RECALL, completed + 1, 0, name).between(broker, apex));
         }
     }
 
     void fail(TbonException cause) {
         failure = failure == null ? cause : failure;
-        while (!operations.isEmpty()) {
-            operations.remove().result.completeExceptionally(failure);
+        for (Operation failed = current; failed != null; failed = current) {
+            advance();
+            failed.result.completeExceptionally(failure);
         }
+    }
+
+    private void advance() {
+        current = later == null ? null : later.poll();
     }
 
     private CompletableFuture<Payload> submit(String operation, Reducer reducer, int target, Payload payload) {
@@ -133,18 +143,21 @@ final class GroupMember implements Group {
             result.completeExceptionally(new ClosedException("the group '" + name + "' is closed"));
         } else {
             GroupOperation agreed = groups.operations().of(what, reducer.name(), target, members);
-            operations.add(new Operation(agreed, groups.prepare(reducer, broker, payload), result));
-            if (operations.size() == 1) {
+            Operation operation = new Operation(agreed, groups.prepare(reducer, broker, payload), result);
+            if (current == null) {
+                current = operation;
                 contribute();
+            } else {
+                later = later == null ? new ArrayDeque<>() : later;
+                later.add(operation);
             }
         }
     }
 
     void contribute() {
-        Operation next = operations.peek();
+        Operation next = current;
         if (next != null) {
-            Frame part = Frame.of(Kind.CONTRIBUTION, completed + 1, 1, name);
-            router.toSelf(broker, part.withHead(next.agreed.head()).with(next.part));
+            router.toSelf(broker, Frame.of(Kind.CONTRIBUTION, completed + 1, 1, name, next.agreed.head(), next.part));
         }
     }
 

@@ -6,6 +6,7 @@ import io.tbon.internal.wire.Outcome;
 import java.util.ArrayList;
 import java.util.List;
 import org.agrona.collections.IntArrayList;
+import org.jspecify.annotations.Nullable;
 
 /** One broker's share of one operation of a group. */
 final class GroupRound {
@@ -18,23 +19,57 @@ final class GroupRound {
     /** With a result in about this many fragments, each level of the tree adds the time of one. More would only cost frames. */
     private static final int FRAGMENTS = 16;
 
+    private static final int[] NO_CHILDREN = new int[0];
+
     final long number;
     final GroupOperation operation;
-    final List<Outcome> parts = new ArrayList<>();
-    final IntArrayList contributors = new IntArrayList();
+
+    /** Whether the broker itself has contributed. */
+    boolean isMember;
 
     /** The members whose contributions have come. */
     int count;
 
     /** Of those, the ones whose bytes may be among the parts, and not in pieces already. */
-    int countInParts;
+    private int countInParts;
 
+    // Most brokers are leaves, which need none of these lists.
+    private List<Outcome> parts = List.of();
+    private @Nullable IntArrayList children;
     private List<Frame> pieces = List.of();
     private long piecesBytes;
 
     GroupRound(long number, GroupOperation operation) {
         this.number = number;
         this.operation = operation;
+    }
+
+    void add(Frame contribution, Outcome part) {
+        if (contribution.from() == contribution.to()) {
+            isMember = true;
+        } else {
+            children = children == null ? new IntArrayList() : children;
+            children.addInt(contribution.from());
+        }
+        count += contribution.number();
+        countInParts += contribution.body().isEmpty() ? 0 : contribution.number();
+        if (parts.isEmpty()) {
+            parts = List.of(part);
+        } else {
+            parts = parts.size() == 1 ? new ArrayList<>(parts) : parts;
+            parts.add(part);
+        }
+    }
+
+    List<Outcome> takeParts() {
+        List<Outcome> taken = parts;
+        parts = List.of();
+        return taken;
+    }
+
+    /** The children that have contributed. */
+    int[] children() {
+        return children == null ? NO_CHILDREN : children.toIntArray();
     }
 
     void keep(Frame piece) {

@@ -1,5 +1,6 @@
 package io.tbon.internal.collective;
 
+import io.tbon.Payload;
 import io.tbon.internal.loop.Draining;
 import io.tbon.internal.loop.Timers;
 import io.tbon.internal.membership.EpochListener;
@@ -12,7 +13,6 @@ import io.tbon.internal.messaging.Key;
 import io.tbon.internal.messaging.QueryHead;
 import io.tbon.internal.messaging.Router;
 import io.tbon.internal.wire.Frame;
-import io.tbon.internal.wire.Kind;
 import io.tbon.internal.wire.Outcome;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -46,6 +46,11 @@ public final class Queries implements EpochListener, Draining {
 
     /** The large bodies of queries, which the brokers here share. */
     private final Long2ObjectHashMap<Fragments> bodies = new Long2ObjectHashMap<>();
+
+    /** The brokers of a process get one query one after another, and share its decoded head. */
+    private Payload lastEncodedHead = Payload.EMPTY;
+
+    private @Nullable QueryHead lastHead;
 
     /** One broker's share of a query. */
     private static final class Branch {
@@ -82,7 +87,7 @@ public final class Queries implements EpochListener, Draining {
     public void onQuery(Frame query) {
         int at = query.to();
         long id = query.id();
-        QueryHead head = QueryHead.decode(query.head());
+        QueryHead head = headOf(query);
         Span span = spans.of(head.targets());
         boolean asked = span.members().contains(at);
         if (query.from() == at && query.body().length() > Fragments.BYTES && !members.hasOneProcess()) {
@@ -117,7 +122,7 @@ public final class Queries implements EpochListener, Draining {
     }
 
     public void onRelease(Frame release) {
-        spread(release, spans.of(QueryHead.decode(release.head()).targets()));
+        spread(release, spans.of(headOf(release).targets()));
         bodies.remove(release.id());
         handlers.release(release.to(), release.id());
     }
@@ -134,6 +139,14 @@ public final class Queries implements EpochListener, Draining {
     @Override
     public int unfinished() {
         return branches.size() + bodies.size();
+    }
+
+    private QueryHead headOf(Frame frame) {
+        if (lastHead == null || !frame.head().equals(lastEncodedHead)) {
+            lastHead = QueryHead.decode(frame.head());
+            lastEncodedHead = frame.head();
+        }
+        return lastHead;
     }
 
     private @Nullable Outcome collect(Frame fragment) {
@@ -211,8 +224,7 @@ public final class Queries implements EpochListener, Draining {
         if (branch.awaited == 0 || !branch.parts.isEmpty()) {
             Tally merged = Tally.merge(reducers, branch.head.reducer(), branch.parts);
             branch.parts.clear();
-            Frame partial = Frame.of(Kind.PARTIAL, id, branch.awaited == 0 ? 1 : 0, "");
-            router.toNeighbour(at, branch.cameFrom, merged.into(partial));
+            router.toNeighbour(at, branch.cameFrom, merged.toPartial(id, branch.awaited == 0));
         }
     }
 }

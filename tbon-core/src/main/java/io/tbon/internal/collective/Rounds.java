@@ -64,25 +64,24 @@ public final class Rounds implements EpochListener, Draining {
         GroupRound round = roundOf(part);
         GroupOperation operation = round.operation;
         if (part.id() != round.number) {
-            round.parts.add(Outcome.Failure.BROKER_LOST.because(
-                    "the root was lost when only some members of the group '" + part.name() + "' had its last result",
-                    BrokerSet.of(0)));
+            round.add(
+                    part,
+                    Outcome.Failure.BROKER_LOST.because(
+                            "the root was lost when only some members of the group '" + part.name()
+                                    + "' had its last result",
+                            BrokerSet.of(0)));
         } else {
-            round.parts.add(part.head().equals(operation.head()) ? part.outcome() : disagreement(round, part));
+            round.add(part, part.head().equals(operation.head()) ? part.outcome() : disagreement(round, part));
         }
-        round.contributors.addInt(part.from());
-        round.count += part.number();
-        round.countInParts += part.body().isEmpty() ? 0 : part.number();
         if (round.count != operation.span().countInSubtree(at)) {
             return;
         }
-        Outcome rest = spreadIfLarge(at, part.name(), round, reducers.merge(operation.reducer(), round.parts));
-        round.parts.clear();
+        Outcome rest = spreadIfLarge(at, part.name(), round, reducers.merge(operation.reducer(), round.takeParts()));
         if (at == operation.span().apex()) {
             decide(part.name(), round, rest);
         } else {
-            Frame up = Frame.of(Kind.CONTRIBUTION, round.number, round.count, part.name());
-            router.toParent(at, up.withHead(operation.head()).with(rest));
+            router.toParent(
+                    at, Frame.of(Kind.CONTRIBUTION, round.number, round.count, part.name(), operation.head(), rest));
         }
     }
 
@@ -119,13 +118,10 @@ public final class Rounds implements EpochListener, Draining {
         if (group.rounds.isEmpty()) {
             underWay.remove(result.name());
         }
-        for (int i = 0; i < round.contributors.size(); i++) {
-            int contributor = round.contributors.getInt(i);
-            if (contributor != at) {
-                router.toNeighbour(at, contributor, forSubtree(contributor, result));
-            }
+        for (int child : round.children()) {
+            router.toNeighbour(at, child, forSubtree(child, result));
         }
-        if (round.contributors.containsInt(at)) {
+        if (round.isMember) {
             groups.deliver(at, result.name(), result.id(), whole(group, round, result.outcome()));
         }
     }
@@ -184,10 +180,8 @@ public final class Rounds implements EpochListener, Draining {
         if (fragmentBytes == 0 || goesWhole(at, span) || !router.hasLinksAmong(span.members())) {
             return merged;
         }
-        Frame piece = Frame.of(Kind.PIECE, round.number, ++resultsAndPieces, name)
+        Frame piece = Frame.of(Kind.PIECE, round.number, ++resultsAndPieces, name, round.operation.head(), merged)
                 .between(at, Frame.ANY)
-                .withHead(round.operation.head())
-                .withBody(merged.body())
                 .hop(members.epoch(), at, at);
         for (Frame fragment : Fragments.of(piece, Math.min(fragmentBytes, router.fragmentBytes(Kind.PIECE)))) {
             onPiece(fragment);

@@ -5,6 +5,7 @@ import io.tbon.Payload;
 import io.tbon.PayloadReader;
 import io.tbon.PayloadWriter;
 import io.tbon.internal.wire.Frame;
+import io.tbon.internal.wire.Kind;
 import io.tbon.internal.wire.Outcome;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -56,12 +57,12 @@ record Tally(Payload value, BrokerSet answered, BrokerSet unserved, Map<Outcome,
         return mergeAll(reducers, reducer, checked);
     }
 
-    Frame into(Frame partial) {
+    Frame toPartial(long id, boolean last) {
         PayloadWriter head = Payload.writer().putPayload(answered.encode()).putPayload(unserved.encode());
         for (Map.Entry<Outcome, BrokerSet> failure : failed.entrySet()) {
             failure.getKey().write(head).putPayload(failure.getValue().encode());
         }
-        return partial.withHead(head.build()).withBody(value);
+        return Frame.of(Kind.PARTIAL, id, last ? 1 : 0, "", head.build(), Outcome.of(value));
     }
 
     /** Every broker that it accounts for. */
@@ -81,15 +82,18 @@ record Tally(Payload value, BrokerSet answered, BrokerSet unserved, Map<Outcome,
         List<Outcome> values = new ArrayList<>(parts.size());
         List<BrokerSet> answering = new ArrayList<>(parts.size());
         BrokerSet unserved = BrokerSet.EMPTY;
-        Map<Outcome, BrokerSet> failed = new LinkedHashMap<>();
+        Map<Outcome, BrokerSet> failed = Map.of();
         for (Tally part : parts) {
             if (!part.answered.isEmpty()) {
                 values.add(Outcome.of(part.value));
                 answering.add(part.answered);
             }
             unserved = part.unserved.isEmpty() ? unserved : unserved.union(part.unserved);
-            for (Map.Entry<Outcome, BrokerSet> failure : part.failed.entrySet()) {
-                fold(failed, failure.getKey(), failure.getValue());
+            if (!part.failed.isEmpty()) {
+                failed = failed.isEmpty() ? new LinkedHashMap<>() : failed;
+                for (Map.Entry<Outcome, BrokerSet> failure : part.failed.entrySet()) {
+                    fold(failed, failure.getKey(), failure.getValue());
+                }
             }
         }
         Outcome reduced = reducers.merge(reducer, values);

@@ -76,8 +76,12 @@ final class Invocation {
             if (cancelled) {
                 handlers.userCode.run(broker.id(), action);
             } else if (outcome == null) {
-                cancelActions = cancelActions.isEmpty() ? new ArrayList<>(1) : cancelActions;
-                cancelActions.add(action);
+                if (cancelActions.isEmpty()) {
+                    cancelActions = List.of(action);
+                } else {
+                    cancelActions = cancelActions.size() == 1 ? new ArrayList<>(cancelActions) : cancelActions;
+                    cancelActions.add(action);
+                }
             }
         });
     }

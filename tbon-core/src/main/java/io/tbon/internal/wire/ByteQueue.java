@@ -1,6 +1,7 @@
 package io.tbon.internal.wire;
 
 import io.tbon.Payload;
+import java.lang.ref.WeakReference;
 import java.util.Arrays;
 import org.agrona.DirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
@@ -14,6 +15,9 @@ final class ByteQueue {
     private byte[] bytes = new byte[FIRST_CAPACITY];
     /** Made at its first use, since loading its class is slow and a lone broker sends nothing. */
     private @Nullable UnsafeBuffer buffer;
+
+    /** The array of the last burst, which serves the next if the collector has not taken it. */
+    private @Nullable WeakReference<byte[]> spare;
 
     private int start;
     private int end;
@@ -41,7 +45,7 @@ final class ByteQueue {
     int claim(int length) {
         if (length > bytes.length - end) {
             int needed = length() + length;
-            moveTo(needed > bytes.length / 2 ? new byte[2 * needed] : bytes);
+            moveTo(needed > bytes.length / 2 ? larger(2 * needed) : bytes);
         }
         end += length;
         return end - length;
@@ -66,11 +70,18 @@ final class ByteQueue {
     void remove(int length) {
         start += length;
         if (start == end && bytes.length > KEPT_CAPACITY) {
+            spare = new WeakReference<>(bytes);
             moveTo(new byte[FIRST_CAPACITY]);
         } else if (start == end) {
             start = 0;
             end = 0;
         }
+    }
+
+    private byte[] larger(int capacity) {
+        byte[] earlier = spare == null ? null : spare.get();
+        spare = null;
+        return earlier != null && earlier.length >= capacity ? earlier : new byte[capacity];
     }
 
     private void moveTo(byte[] target) {

@@ -38,8 +38,11 @@ public record Frame(
     }
 
     public static Frame of(Kind kind, long id, int number, String name) {
-        return new Frame(
-                kind, (byte) 0, 0, 0, 0, 0, 0, id, number, name, Payload.EMPTY, Payload.EMPTY, 0, 0, Lease.NONE);
+        return of(kind, id, number, name, Payload.EMPTY, Outcome.NOTHING);
+    }
+
+    public static Frame of(Kind kind, long id, int number, String name, Payload head, Outcome body) {
+        return new Frame(kind, body.status(), 0, 0, 0, 0, 0, id, number, name, head, body.body(), 0, 0, Lease.NONE);
     }
 
     public Frame between(int newOrigin, int newTarget) {
@@ -86,7 +89,7 @@ public record Frame(
     }
 
     public Outcome outcome() {
-        return new Outcome(status, body);
+        return status == 0 ? Outcome.of(body) : new Outcome(status, body);
     }
 
     /** For a kind that {@link Kind#sharesBody}: a key that is the same on every edge that the body crosses. */

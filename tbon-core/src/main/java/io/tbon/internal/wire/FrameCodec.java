@@ -1,8 +1,10 @@
 package io.tbon.internal.wire;
 
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tbon.Payload;
+import java.util.Arrays;
 import org.agrona.concurrent.UnsafeBuffer;
 
 /**
@@ -49,7 +51,7 @@ final class FrameCodec {
     /** Runs of frames have one name, so the last is kept in both its forms. */
     private String lastName = "";
 
-    private Payload lastNameBytes = Payload.EMPTY;
+    private byte[] lastNameBytes = new byte[0];
 
     /** A head can hold a long set of brokers, and is the same on every edge, so a link carries it once for a run. */
     private Payload lastHead = Payload.EMPTY;
@@ -57,18 +59,18 @@ final class FrameCodec {
     /** The caller adds the body, if that is to follow. */
     @SuppressWarnings("EnumOrdinal")
     void write(Frame frame, Body body, ByteQueue out) {
-        Payload name = frame.name().isEmpty() ? Payload.EMPTY : encode(frame.name());
+        int nameLength = frame.name().isEmpty() ? 0 : encode(frame.name()).length;
         boolean sameHead = !frame.head().isEmpty() && frame.head().equals(lastHead);
         Payload head = sameHead ? Payload.EMPTY : frame.head();
         lastHead = frame.head().isEmpty() ? lastHead : frame.head();
         int bodyLength =
                 body == Body.FOLLOWS || body == Body.TO_KEEP ? frame.body().length() : 0;
-        int at = out.claim(HEADER_BYTES);
+        int at = out.claim(HEADER_BYTES + nameLength);
         UnsafeBuffer buffer = out.buffer();
-        putInt(buffer, at + LENGTH, HEADER_BYTES + name.length() + head.length() + bodyLength);
+        putInt(buffer, at + LENGTH, HEADER_BYTES + nameLength + head.length() + bodyLength);
         buffer.putByte(at + CODE, (byte) (frame.kind().ordinal() | body.ordinal() << KIND_BITS));
         buffer.putByte(at + STATUS, frame.status());
-        buffer.putShort(at + NAME_LENGTH, (short) name.length(), LITTLE_ENDIAN);
+        buffer.putShort(at + NAME_LENGTH, (short) nameLength, LITTLE_ENDIAN);
         putInt(buffer, at + EPOCH, frame.epoch());
         putInt(buffer, at + FROM, frame.from());
         putInt(buffer, at + TO, frame.to());
@@ -79,7 +81,7 @@ final class FrameCodec {
         putInt(buffer, at + OFFSET, frame.offset());
         putInt(buffer, at + TOTAL, frame.total());
         putInt(buffer, at + HEAD_LENGTH, sameHead ? SAME_HEAD : head.length());
-        out.add(name);
+        System.arraycopy(lastNameBytes, 0, out.array(), at + HEADER_BYTES, nameLength);
         out.add(head);
     }
 
@@ -89,10 +91,9 @@ final class FrameCodec {
         UnsafeBuffer buffer = in.buffer();
         int nameLength = buffer.getShort(at + NAME_LENGTH, LITTLE_ENDIAN);
         int headLength = getInt(in, HEAD_LENGTH);
-        if (nameLength > 0
-                && !Payload.wrap(in.array(), at + HEADER_BYTES, nameLength).equals(lastNameBytes)) {
-            lastNameBytes = in.copy(at + HEADER_BYTES, nameLength);
-            lastName = lastNameBytes.text();
+        if (nameLength > 0 && !isLastName(in.array(), at + HEADER_BYTES, nameLength)) {
+            lastNameBytes = Arrays.copyOfRange(in.array(), at + HEADER_BYTES, at + HEADER_BYTES + nameLength);
+            lastName = new String(lastNameBytes, UTF_8);
         }
         if (headLength > 0) {
             lastHead = in.copy(at + HEADER_BYTES + nameLength, headLength);
@@ -172,10 +173,14 @@ final class FrameCodec {
         return in.array()[in.start() + CODE] & 0xFF;
     }
 
-    private Payload encode(String name) {
+    private boolean isLastName(byte[] bytes, int at, int length) {
+        return Arrays.equals(bytes, at, at + length, lastNameBytes, 0, lastNameBytes.length);
+    }
+
+    private byte[] encode(String name) {
         if (!name.equals(lastName)) {
             lastName = name;
-            lastNameBytes = Payload.of(name);
+            lastNameBytes = name.getBytes(UTF_8);
         }
         return lastNameBytes;
     }

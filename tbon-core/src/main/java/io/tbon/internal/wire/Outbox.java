@@ -23,6 +23,7 @@ final class Outbox {
     private static final int LARGEST_PACKED_BYTES = 8 << 10;
     private static final int QUEUE_BYTES = 128 << 10;
     private static final int MOST_KEPT_BYTES = 32 << 20;
+    private static final Frame STAND_IN = Frame.of(Kind.CONTROL, 0);
     private static final byte[] NO_BYTES = new byte[0];
 
     /** Whether several edges may cross this link, so that a body for many brokers should cross it only once. */
@@ -75,10 +76,10 @@ final class Outbox {
         }
     }
 
-    /** For a process's link to itself, where nothing waits for its turn. A lent frame sends only its header. */
+    /** For a process's link to itself, where nothing waits for its turn. Only a header stands for a lent frame. */
     void addLocal(Frame frame, boolean lent) {
         if (lent) {
-            codec.write(Frame.of(frame.kind(), frame.id()), Body.LENT, out);
+            codec.write(STAND_IN, Body.LENT, out);
         } else {
             codec.write(frame, Body.FOLLOWS, out);
             out.add(frame.body());

@@ -16,7 +16,7 @@ import io.tbon.UnknownServiceException;
 
 /** A value, or a failure in a form that can cross the tree and become its exception again. */
 public record Outcome(byte status, Payload body) {
-    public static final Outcome NOTHING = of(Payload.EMPTY);
+    public static final Outcome NOTHING = new Outcome((byte) 0, Payload.EMPTY);
 
     private static final int MAX_MESSAGE_LENGTH = 4096;
 
@@ -47,7 +47,7 @@ public record Outcome(byte status, Payload body) {
     }
 
     public static Outcome of(Payload value) {
-        return new Outcome((byte) 0, value);
+        return value.isEmpty() ? NOTHING : new Outcome((byte) 0, value);
     }
 
     /** The failure of a user's handler or reducer. */

@@ -39,6 +39,10 @@ public final class JobStore {
 
     final FailedRanks failed = new FailedRanks();
 
+    /** The loop thread alone uses it. */
+    @Nullable
+    MockValues mockValues;
+
     private final String name;
     private final RankMap map;
     private final int ranksHere;

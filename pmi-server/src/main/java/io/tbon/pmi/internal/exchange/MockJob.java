@@ -6,26 +6,25 @@ import io.tbon.PayloadReader;
 import io.tbon.Request;
 import io.tbon.RequestFailedException;
 import io.tbon.pmi.RankMap;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
 
-/** The stand-in ranks of one broker. A rank's key and value follow from its number, so any other can check them. */
-public final class MockJob {
+/** The stand-in ranks of one broker. */
+public final class MockJob implements BiConsumer<@Nullable Void, @Nullable Throwable> {
     public static final String TOPIC = ExchangeService.NAME + ".mock";
 
     private static final int MAX_VALUE_BYTES = 16 << 20;
 
-    /** As long as the keys of real MPI libraries are, more or less. */
-    private static final int KEY_BYTES = 12;
-
+    private final Request request;
     private final BrokerPart part;
-    private final int valueBytes;
+    private final MockValues values;
 
-    MockJob(BrokerPart part, int valueBytes) {
+    private MockJob(Request request, BrokerPart part, MockValues values) {
+        this.request = request;
         this.part = part;
-        this.valueBytes = valueBytes;
+        this.values = values;
     }
 
     public static Payload describe(String name, RankMap map, int valueBytes) {
@@ -47,50 +46,54 @@ public final class MockJob {
         int valueBytes = in.getInt();
         JobStore known = service.job(name);
         BrokerPart part = service.open(request.broker(), name, known == null ? RankMap.decode(in.rest()) : known.map());
+        JobStore job = part.job();
+        job.mockValues = job.mockValues == null ? new MockValues(valueBytes) : job.mockValues;
         request.onCancel(part::close);
-        MockJob job = new MockJob(part, valueBytes);
-        CompletableFuture<Long> checked;
+        MockJob mock = new MockJob(request, part, job.mockValues);
         try {
-            checked = job.putAndFence().thenApply(fenced -> job.check());
+            mock.putAndFence().whenComplete(mock);
         } catch (RuntimeException e) {
-            checked = CompletableFuture.failedFuture(e);
+            mock.accept(null, e);
         }
-        checked.whenComplete((count, failure) -> {
-            Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
-            if (cause == null) {
-                request.reply(Payload.of(count));
-            } else if (cause instanceof RequestFailedException || cause instanceof BrokerLostException) {
-                // Another broker gave up or was lost, and the query is to tell of that, not of what followed here.
-                request.reply(Payload.of(0));
-            } else {
-                request.fail(String.valueOf(cause.getMessage()));
-            }
-            part.close();
-        });
     }
 
-    CompletableFuture<Void> putAndFence() {
-        ByteBuffer key = ByteBuffer.allocate(KEY_BYTES);
-        ByteBuffer value = ByteBuffer.allocate(valueBytes);
+    /** Takes the end of the fence. */
+    @Override
+    public void accept(@Nullable Void fenced, @Nullable Throwable failure) {
+        Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
+        if (cause == null) {
+            try {
+                request.reply(Payload.of(check()));
+            } catch (RuntimeException e) {
+                request.fail(String.valueOf(e.getMessage()));
+            }
+        } else if (cause instanceof RequestFailedException || cause instanceof BrokerLostException) {
+            // Another broker gave up or was lost, and the query is to tell of that, not of what followed here.
+            request.reply(Payload.of(0));
+        } else {
+            request.fail(String.valueOf(cause.getMessage()));
+        }
+        part.close();
+    }
+
+    private CompletableFuture<Void> putAndFence() {
         int[] ranks = ranks();
         CompletableFuture<Void> fence = CompletableFuture.completedFuture(null);
         for (int local = 0; local < ranks.length; local++) {
             LocalRank rank = new LocalRank(part, ranks[local], local);
-            rank.putOrThrow(keyOf(rank.rank(), key), valueOf(rank.rank(), value));
+            rank.putOrThrow(values.keyOf(rank.rank()), values.valueOf(rank.rank()));
             fence = rank.fence();
         }
         return fence;
     }
 
-    long check() {
-        ByteBuffer key = ByteBuffer.allocate(KEY_BYTES);
-        ByteBuffer expected = ByteBuffer.allocate(valueBytes);
+    private long check() {
         int size = part.job().map().size();
         long checked = 0;
         for (int rank : ranks()) {
             for (int step = -1; step <= 1; step += 2) {
                 int neighbour = (rank + step + size) % size;
-                if (!valueOf(neighbour, expected).equals(part.get(keyOf(neighbour, key)))) {
+                if (!values.valueOf(neighbour).equals(part.get(values.keyOf(neighbour)))) {
                     throw new IllegalStateException("rank " + rank + " read a wrong value for rank " + neighbour);
                 }
                 checked++;
@@ -101,23 +104,5 @@ public final class MockJob {
 
     private int[] ranks() {
         return part.job().map().ranksOn(part.broker().id());
-    }
-
-    static ByteBuffer keyOf(int rank, ByteBuffer key) {
-        return key.clear().putLong(0).putInt(rank).flip();
-    }
-
-    static ByteBuffer valueOf(int rank, ByteBuffer value) {
-        long word = (rank + 1) * 0x9e3779b97f4a7c15L;
-        long[] words = new long[value.capacity() / Long.BYTES];
-        for (int i = 0; i < words.length; i++) {
-            words[i] = word++;
-        }
-        value.clear().order(ByteOrder.LITTLE_ENDIAN).asLongBuffer().put(words);
-        value.position(words.length * Long.BYTES);
-        for (; value.hasRemaining(); word >>>= Byte.SIZE) {
-            value.put((byte) word);
-        }
-        return value.flip();
     }
 }

@@ -6,7 +6,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The entries that one broker's ranks have put since their last fence. Its owner locks it. */
 public final class Batch {
-    private ByteBuffer pack = ByteBuffer.allocate(0);
+    private static final ByteBuffer NOTHING = ByteBuffer.allocate(0);
+
+    private ByteBuffer pack = NOTHING;
     private long costBytes;
 
     /** Built only if a rank asks for a value before the fence, which few do. */
@@ -17,7 +19,7 @@ public final class Batch {
         int entryBytes = Entry.HEADER_BYTES + key.remaining() + value.remaining();
         if (entryBytes > pack.remaining()) {
             pack = ByteBuffer.allocate(Math.max(pack.position() + entryBytes, 2 * pack.position()))
-                    .put(pack.flip());
+                    .put(pack.array(), 0, pack.position());
         }
         costBytes += Entry.costBytes(key.remaining(), value.remaining());
         Entry.write(pack, key, value);

@@ -46,8 +46,9 @@ class MockJobTest {
     void corruptedValueFailsTheJob() {
         RankMap map = RankMap.block(tree.membership().all(), 64);
         LocalRank liar = service.open(tree.broker(9), "job", map).rank(9);
-        ByteBuffer value = MockJob.valueOf(9, ByteBuffer.allocate(200));
-        liar.put(MockJob.keyOf(9, ByteBuffer.allocate(12)), value.put(199, (byte) (value.get(199) ^ 1)));
+        MockValues values = new MockValues(200);
+        ByteBuffer value = values.valueOf(9);
+        liar.put(values.keyOf(9), value.put(199, (byte) (value.get(199) ^ 1)));
         liar.fence();
 
         BrokerSet honest = map.brokers().minus(BrokerSet.of(9));
