@@ -25,6 +25,7 @@
     <module>tbon-job</module>
     <module>tbon-bootstrap</module>
     <module>perf</module>
+    <module>benchmarks</module>
     <module>examples</module>
     <module>tbon-cli</module>
     <module>tbon-bom</module>

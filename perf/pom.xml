@@ -9,11 +9,10 @@
   </parent>
 
   <artifactId>perf</artifactId>
-  <description>Choosing a fanout: sweeps, pLogP, prediction, trace replay, reports and benchmarks.</description>
+  <description>Choosing a fanout: sweeps, pLogP, prediction, trace replay and reports.</description>
 
   <properties>
     <module.name>io.tbon.perf</module.name>
-    <jmh.version>1.37</jmh.version>
   </properties>
 
   <dependencies>
@@ -48,34 +47,5 @@
       <version>1.6.30</version>
       <scope>runtime</scope>
     </dependency>
-    <!-- The benchmarks are test sources, which keeps JMH out of what ships. -->
-    <dependency>
-      <groupId>org.openjdk.jmh</groupId>
-      <artifactId>jmh-core</artifactId>
-      <version>${jmh.version}</version>
-      <scope>test</scope>
-    </dependency>
   </dependencies>
-
-  <build>
-    <plugins>
-      <plugin>
-        <artifactId>maven-compiler-plugin</artifactId>
-        <executions>
-          <execution>
-            <id>default-testCompile</id>
-            <configuration>
-              <annotationProcessorPaths>
-                <path>
-                  <groupId>org.openjdk.jmh</groupId>
-                  <artifactId>jmh-generator-annprocess</artifactId>
-                  <version>${jmh.version}</version>
-                </path>
-              </annotationProcessorPaths>
-            </configuration>
-          </execution>
-        </executions>
-      </plugin>
-    </plugins>
-  </build>
 </project>

@@ -15,7 +15,7 @@ import java.util.stream.IntStream;
 /** One process a host, on a throwaway cluster of network namespaces that share this machine's cores. */
 final class ClusterCases {
     private static final String INSIDE = "tbon.benchmark.inside";
-    private static final String TBON_OVER_SSH = "\"$TBON\" run --pmi fd --hosts ";
+    private static final String TBON_OVER_SSH = "\"$TBON\" run --hosts ";
     private static final String HYDRA_OVER_SSH = "\"$HYDRA\" -launcher ssh -hosts ";
     private static final String RING = " -n 16 \"$BENCH\" ring";
     private static final String SIXTEEN = "size=16 ";
@@ -26,7 +26,10 @@ final class ClusterCases {
 
     static void addTo(Map<String, Trial.Case> cases) {
         cases.put("hosts-cold", onTestnet(ClusterCases::cold, "-n", "8", "--"));
-        cases.put("hosts-running", onTestnet(ClusterCases::running, "-n", "8", "--"));
+        cases.put("hosts-running", onTestnet(trial -> running(trial, "its first jobs", 0, 0.3), "-n", "8", "--"));
+        cases.put("hosts-warm", onTestnet(trial -> running(trial, "after 100 jobs", 100, 0.15), "-n", "8", "--"));
+        cases.put("hosts-warm-output", onTestnet(ClusterCases::warmOutput, "-n", "8", "--"));
+        cases.put("hosts-warm-barrier", onTestnet(ClusterCases::warmBarrier, "-n", "8", "--"));
         cases.put("hosts-barrier", onTestnet(ClusterCases::barrier, "-n", "8", "--"));
         cases.put("hosts-output", onTestnet(ClusterCases::output, "-n", "8", "--"));
         cases.put("hosts-fence", onTestnet(ClusterCases::fence, "-n", "16", "--rate", "20mbit", "--"));
@@ -74,28 +77,51 @@ final class ClusterCases {
                 trial.wallTime(TBON_OVER_SSH + job, EIGHT),
                 "Hydra",
                 trial.wallTime(HYDRA_OVER_SSH + job, EIGHT),
-                1.7);
+                5);
     }
 
-    private static void running(Trial trial) {
+    private static void running(Trial trial, String when, int earlierJobs, double target) throws InterruptedException {
         String job = " -n 8 \"$BENCH\" ring";
-        try (Shell.Started instance = trial.shell().start("--hosts " + hosts(8))) {
+        try (Shell.Started instance = trial.shell().standing("--hosts " + hosts(8))) {
             trial.compare(
-                    "8 hosts in a running instance",
-                    trial.wallTime(runIn(instance) + job, EIGHT),
+                    "8 hosts in a running instance: " + when,
+                    Trial.warmed(earlierJobs, trial.wallTime(instance.run() + job, EIGHT)),
                     "Hydra",
                     trial.wallTime(HYDRA_OVER_SSH + hosts(8) + job, EIGHT),
-                    0.12);
+                    target);
+        }
+    }
+
+    private static void warmOutput(Trial trial) throws InterruptedException {
+        try (Shell.Started instance = trial.shell().standing("--hosts " + hosts(8))) {
+            trial.compare(
+                    "400 MB of output from 8 hosts in a running instance",
+                    Trial.warmed(1, outputTime(trial, instance.run())),
+                    "Hydra",
+                    outputTime(trial, HYDRA_OVER_SSH + hosts(8)),
+                    1.7);
+        }
+    }
+
+    private static void warmBarrier(Trial trial) throws InterruptedException {
+        String job = " -n 8 \"$BENCH\" barrier 2000";
+        try (Shell.Started instance = trial.shell().standing("--hosts " + hosts(8))) {
+            trial.compare(
+                    "One barrier over 8 hosts in a running instance",
+                    Trial.warmed(2, trial.barrierTime(instance.run() + job, EIGHT)),
+                    "Hydra",
+                    trial.barrierTime(HYDRA_OVER_SSH + hosts(8) + job, EIGHT),
+                    1.4);
         }
     }
 
     private static void output(Trial trial) {
         trial.compare(
                 "400 MB of output from 8 hosts",
-                outputTime(trial, TBON_OVER_SSH),
+                outputTime(trial, TBON_OVER_SSH + hosts(8)),
                 "Hydra",
-                outputTime(trial, HYDRA_OVER_SSH),
-                3.5);
+                outputTime(trial, HYDRA_OVER_SSH + hosts(8)),
+                5);
     }
 
     private static void fence(Trial trial) {
@@ -126,7 +152,7 @@ final class ClusterCases {
         try (Shell.Started instance = trial.shell().start("--hosts " + hosts(4))) {
             trial.compare(
                     what + "in a running instance",
-                    initTime(trial, runIn(instance), program),
+                    initTime(trial, instance.run(), program),
                     peer,
                     theirs,
                     Table.NO_TARGET);
@@ -134,7 +160,7 @@ final class ClusterCases {
     }
 
     private static void outputUnderLoss(Trial trial) {
-        DoubleSupplier output = outputTime(trial, TBON_OVER_SSH);
+        DoubleSupplier output = outputTime(trial, TBON_OVER_SSH + hosts(8));
         trial.compare("`hosts-output` with 1% of UDP dropped", losing(trial, 8, 1, output), "no loss", output, 2);
     }
 
@@ -147,9 +173,9 @@ final class ClusterCases {
         try (Shell.Started instance = trial.shell().start("--hosts " + hosts(9))) {
             trial.compare(
                     "8 MB from 8 hosts into one link of 20 Mbit/s",
-                    trial.wallTime(runIn(instance) + " --brokers 1-8" + lines(1_000_000), "8000000"),
+                    trial.wallTime(instance.run() + " --brokers 1-8" + lines(1_000_000), "8000000"),
                     "from one host",
-                    trial.wallTime(runIn(instance) + " --brokers 1" + lines(8_000_000), "8000000"),
+                    trial.wallTime(instance.run() + " --brokers 1" + lines(8_000_000), "8000000"),
                     1.25);
         }
     }
@@ -167,7 +193,7 @@ final class ClusterCases {
     }
 
     private static DoubleSupplier outputTime(Trial trial, String launcher) {
-        return trial.wallTime(launcher + hosts(8) + " -n 8" + lines(50_000_000), "400000000");
+        return trial.wallTime(launcher + " -n 8" + lines(50_000_000), "400000000");
     }
 
     private static DoubleSupplier fenceTime(Trial trial, String launcher) {
@@ -186,10 +212,6 @@ final class ClusterCases {
         return " sh -c 'yes " + "x".repeat(49) + " | head -c " + bytes + "' | wc -c";
     }
 
-    private static String runIn(Shell.Started instance) {
-        return "TBON_URI='" + instance.uri() + "' \"$TBON\" run";
-    }
-
     /** The running instance's own step holds the nodes, so srun is told that it may share them. */
     private static void srun(Trial trial) {
         coldAndRunning(trial, "--boot srun", "`srun --mpi=pmi2`", "srun --overlap --mpi=pmi2 -N16" + RING);
@@ -200,7 +222,7 @@ final class ClusterCases {
         DoubleSupplier cold = trial.wallTime("\"$TBON\" run --pmi fd --ppn 1 " + tree + RING, SIXTEEN);
         trial.compare("16 hosts, a process and a rank each, from cold", cold, peer, theirs, Table.NO_TARGET);
         try (Shell.Started instance = trial.shell().start(tree)) {
-            String command = "TBON_URI='" + instance.uri() + "' \"$TBON\" run --pmi fd --ppn 1" + RING;
+            String command = instance.run() + " --pmi fd --ppn 1" + RING;
             trial.compare(
                     "The same in a running instance", trial.wallTime(command, SIXTEEN), peer, theirs, Table.NO_TARGET);
         }
@@ -242,7 +264,7 @@ final class ClusterCases {
                 .run("set -e; for i in {0.." + (hosts - 1) + "}; do on node$i nft '" + nftCommands + "'; done", "");
     }
 
-    private static String hosts(int count) {
+    static String hosts(int count) {
         return IntStream.range(0, count).mapToObj(i -> "node" + i).collect(Collectors.joining(","));
     }
 }

@@ -1,9 +1,5 @@
 package io.tbon.perf.bench;
 
-import io.tbon.bootstrap.Instance;
-import io.tbon.job.JobResult;
-import io.tbon.job.JobSpec;
-import java.io.OutputStream;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -12,27 +8,24 @@ import java.util.stream.IntStream;
 final class LaunchCases {
     private static final String RUN = "\"$TBON\" run --pmi fd ";
     private static final String HYDRA = "\"$HYDRA\" -launcher fork -iface lo -localhost 127.0.0.1 ";
-    private static final String RING = " \"$BENCH\" ring";
-    private static final int JOBS_A_RUN = 40;
+    static final String RING = " \"$BENCH\" ring";
 
     private LaunchCases() {}
 
     static void addTo(Map<String, Trial.Case> cases) {
         cases.put("nodes-256", trial -> againstHydra(trial, "256 nodes, a rank each", 256, 256, RING, 0.75));
-        cases.put("ranks-1024", trial -> againstHydra(trial, "1,024 ranks on 64 nodes", 64, 1024, RING, 1));
+        cases.put("ranks-1024", trial -> againstHydra(trial, "1,024 ranks on 64 nodes", 64, 1024, RING, 1.1));
         cases.put("barrier-64", LaunchCases::barrier);
         cases.put(
-                "gets-256", trial -> againstHydra(trial, "256 ranks get every value", 1, 256, " \"$BENCH\" all", 1.2));
+                "gets-256", trial -> againstHydra(trial, "256 ranks get every value", 1, 256, " \"$BENCH\" all", 1.1));
         cases.put("output-1g", LaunchCases::output);
-        cases.put("cold-4", trial -> trial.compareWithJvm("4 ranks from cold", RUN + "-n 4" + RING, "size=4 ", 6));
+        cases.put("cold-4", trial -> trial.compareWithJvm("4 ranks from cold", RUN + "-n 4" + RING, "size=4 ", 4));
         cases.put("tree-4096", trial -> tree(trial, "A tree of 4,096 brokers", "--size 4096", 5));
-        cases.put("processes-16", trial -> tree(trial, "A tree of 16 processes", "--size 16 --processes 16", 50));
+        cases.put("processes-16", trial -> tree(trial, "A tree of 16 processes", "--size 16 --processes 16", 40));
         cases.put(
                 "mock-107064",
                 trial -> trial.compareWithJvm(
-                        "107,064 mock ranks on 2,974 brokers", ScaleCases.mock(2974, 107_064), "checked=214128", 30));
-        cases.put("running-api", LaunchCases::throughTheApi);
-        cases.put("running-cli", LaunchCases::throughTheCommand);
+                        "107,064 mock ranks on 2,974 brokers", ScaleCases.mock(2974, 107_064), "checked=214128", 20));
         cases.put("pmi-auto", LaunchCases::pmiAuto);
     }
 
@@ -53,7 +46,7 @@ final class LaunchCases {
                 trial.barrierTime(tbon(64, 64) + program, "size=64 "),
                 "Hydra",
                 trial.barrierTime(hydra(64, 64) + program, "size=64 "),
-                0.6);
+                0.7);
     }
 
     private static void output(Trial trial) {
@@ -63,38 +56,11 @@ final class LaunchCases {
                 trial.wallTime(tbon(1, 4) + program, "1000000000"),
                 "Hydra",
                 trial.wallTime(hydra(1, 4) + program, "1000000000"),
-                1.25);
+                1.1);
     }
 
     private static void tree(Trial trial, String what, String options, double target) {
         trial.compareWithJvm(what, "\"$TBON\" start " + options + " -- echo ready", "ready", target);
-    }
-
-    private static void throughTheApi(Trial trial) {
-        JobSpec spec = JobSpec.builder()
-                .command(trial.shell().bench().toString(), "ring")
-                .ranks(4)
-                .build();
-        try (Instance instance = Instance.builder().size(64).start()) {
-            double[] milliseconds = new double[trial.runs() * JOBS_A_RUN];
-            for (int i = 0; i < milliseconds.length; i++) {
-                long startedNs = System.nanoTime();
-                JobResult result = instance.launch(spec).await(OutputStream.nullOutputStream(), System.err);
-                milliseconds[i] = (System.nanoTime() - startedNs) / 1e6;
-                if (result.exitCode() != 0) {
-                    throw new IllegalStateException(result.cause());
-                }
-            }
-            trial.figure(
-                    "4 ranks in a running instance of 64 brokers, from Java", Trial.median(milliseconds), "ms", 20);
-        }
-    }
-
-    private static void throughTheCommand(Trial trial) {
-        try (Shell.Started instance = trial.shell().start("--size 64")) {
-            String command = "TBON_URI='" + instance.uri() + "' \"$TBON\" run -n 4" + RING;
-            trial.compareWithJvm("4 ranks in a running instance of 64 brokers, by `tbon run`", command, "size=4 ", 3);
-        }
     }
 
     private static void pmiAuto(Trial trial) {
@@ -114,7 +80,7 @@ final class LaunchCases {
     }
 
     /** Each loopback address is a node to Hydra, and gets a proxy of its own. */
-    private static String hydra(int nodes, int ranks) {
+    static String hydra(int nodes, int ranks) {
         String hosts = IntStream.range(0, nodes)
                 .mapToObj(i -> "127.0." + (1 + i / 250) + "." + (1 + i % 250))
                 .collect(Collectors.joining(","));

@@ -54,7 +54,7 @@ final class ScaleCases {
 
     private static void resident(Trial trial) {
         try (Shell.Started instance = trial.shell().start("--size 2 --processes 2")) {
-            trial.shell().run("TBON_URI='" + instance.uri() + "' \"$TBON\" run -n 2 \"$BENCH\" ring", "size=2 ");
+            trial.shell().run(instance.run() + " -n 2 \"$BENCH\" ring", "size=2 ");
             for (int broker = 0; broker < 2; broker++) {
                 double megabytes = Shell.statusKiB(pidOf(instance, broker), "VmRSS") / KIB_IN_AN_MB;
                 String what = "Resident in a process of one broker after a job: " + (broker == 0 ? "root" : "leaf");

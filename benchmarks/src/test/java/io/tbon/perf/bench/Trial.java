@@ -28,6 +28,14 @@ record Trial(String name, int runs, Shell shell, Table table) {
         return Arrays.stream(values).mapToDouble(Trial::median).toArray();
     }
 
+    /** Runs the measurement so many times, and throws the results away. */
+    static DoubleSupplier warmed(int times, DoubleSupplier measurement) {
+        for (int i = 0; i < times; i++) {
+            measurement.getAsDouble();
+        }
+        return measurement;
+    }
+
     static double median(double[] values) {
         return StatUtils.percentile(values, 50);
     }

@@ -13,6 +13,8 @@ public final class Benchmarks {
     public static void main(String[] arguments) {
         Map<String, Trial.Case> cases = new LinkedHashMap<>();
         ClusterCases.addTo(cases);
+        EmbeddedCases.addTo(cases);
+        RunningCases.addTo(cases);
         LaunchCases.addTo(cases);
         ScaleCases.addTo(cases);
         LabCases.addTo(cases);

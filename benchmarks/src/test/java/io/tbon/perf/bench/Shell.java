@@ -19,6 +19,7 @@ import java.util.regex.Pattern;
  */
 final class Shell {
     private static final long DEADLINE_SECONDS = 120;
+    private static final long STANDING_SECONDS = 5;
 
     /** A command that succeeded. */
     record Run(double milliseconds, long peakResidentKiB, String output) {
@@ -34,6 +35,11 @@ final class Shell {
 
     /** An instance that {@code tbon start} keeps running until this is closed. */
     record Started(Running process, String uri) implements AutoCloseable {
+        /** The start of a command line that runs a job in it. */
+        String run() {
+            return "TBON_URI='" + uri + "' \"$TBON\" run";
+        }
+
         @Override
         public void close() {
             try (process) {
@@ -66,6 +72,13 @@ final class Shell {
         Running process = Command.bash("exec \"$TBON\" start " + options).start();
         return new Started(
                 process, process.awaitStdout(out -> out.endsWith("\n")).strip());
+    }
+
+    /** Starts an instance and leaves it alone for a while, as one that stands on a cluster has been. */
+    Started standing(String options) throws InterruptedException {
+        Started instance = start(options);
+        TimeUnit.SECONDS.sleep(STANDING_SECONDS);
+        return instance;
     }
 
     /** Returns a field of a process's status in KiB, or 0 once it has ended. */
