@@ -10,7 +10,6 @@ import java.util.Map;
 /** TBON as a library, with one warm JVM on each of 8 hosts, beside JGroups. Both encrypt. */
 final class EmbeddedCases {
     private static final int HOSTS = 8;
-    private static final int LONGEST_WARM_UP_SECONDS = 9;
 
     private EmbeddedCases() {}
 
@@ -45,12 +44,11 @@ final class EmbeddedCases {
         }
     }
 
-    /** Each figure is a median of many rounds already, so more runs only mean a longer warm-up. */
+    /** Each figure is a median of many rounds already, so it is measured once, whatever the number of runs. */
     private static Shell.Run measure(Trial trial, String library, Path keys) {
         String command = "\"$JAVA\" --add-opens=java.base/jdk.internal.misc=ALL-UNNAMED"
                 + " -Djava.util.logging.config.file=/dev/null"
                 + " -D" + JGroupsPeer.KEYS_PROPERTY + "='" + keys + "'"
-                + " -D" + PeerMain.WARM_UP_PROPERTY + "=" + Math.min(2 * trial.runs(), LONGEST_WARM_UP_SECONDS)
                 + " -cp '" + System.getProperty("java.class.path") + "' "
                 + String.join(" ", PeerMain.class.getName(), library, ClusterCases.hosts(HOSTS), "0");
         return trial.shell().run(command, Round.REQUEST.name());

@@ -21,7 +21,9 @@ import java.util.stream.DoubleStream;
 public final class PeerMain {
     static final String TBON = "tbon";
     static final String JGROUPS = "jgroups";
-    static final String WARM_UP_PROPERTY = "tbon.benchmark.warm";
+
+    /** With less, the hosts of a testnet are still compiling on the cores that they share. */
+    private static final int WARM_UP_SECONDS = 9;
 
     private static final int TIMED_SECONDS = 2;
 
@@ -58,7 +60,7 @@ public final class PeerMain {
         }
         first.awaitEveryone();
         for (Round round : Round.values()) {
-            repeat(round, first, hosts.size(), Integer.getInteger(WARM_UP_PROPERTY));
+            repeat(round, first, hosts.size(), WARM_UP_SECONDS);
         }
         for (Round round : Round.values()) {
             repeat(round, first, hosts.size(), 1);

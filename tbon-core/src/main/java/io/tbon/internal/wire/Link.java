@@ -10,13 +10,13 @@ import org.jspecify.annotations.Nullable;
  * All that goes to one process, as one stream of bytes. Each message of the stream starts with its number, and the first
  * is a greeting.
  */
-final class Link implements Outbox.Sink {
+final class Link implements Outgoing.Sink {
     static final int HEADER_LENGTH = Integer.BYTES;
 
     final int process;
     final int epoch;
     final int theirsSince;
-    final Outbox outbox = new Outbox();
+    final Outgoing outgoing = new Outgoing();
 
     @Nullable
     String address;
@@ -62,12 +62,12 @@ final class Link implements Outbox.Sink {
     }
 
     long backlogBytes() {
-        return outbox.backlogBytes() + (greeting == null ? 0 : greeting.capacity());
+        return outgoing.backlogBytes() + (greeting == null ? 0 : greeting.capacity());
     }
 
     /** The length of the stream so far, with what still waits for the carrier. */
     long writtenBytes() {
-        return offeredBytes + outbox.placedBytes();
+        return offeredBytes + outgoing.placedBytes();
     }
 
     /** Offers what the carrier will take. */
@@ -76,7 +76,7 @@ final class Link implements Outbox.Sink {
             greeting = null;
         }
         if (hasGreeted()) {
-            outbox.flush(this);
+            outgoing.flush(this);
         }
     }
 

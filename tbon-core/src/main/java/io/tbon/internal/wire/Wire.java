@@ -94,15 +94,15 @@ public final class Wire implements Carrier.Arrivals, Inlets.Taker, Draining {
             return;
         }
         traffic.messagesSent++;
-        Outbox outbox = list(link).outbox;
+        Outgoing outgoing = list(link).outgoing;
         if (target != process) {
-            outbox.sharing = outbox.sharing || (frame.kind().sharesBody() && relay().edgesShareLinks());
-            outbox.add(frame);
+            outgoing.sharing = outgoing.sharing || (frame.kind().sharesBody() && relay().edgesShareLinks());
+            outgoing.add(frame);
         } else if (isLent(frame)) {
             lent.add(frame);
-            outbox.addLocal(frame, true);
+            outgoing.addLocal(frame, true);
         } else {
-            outbox.addLocal(frame, false);
+            outgoing.addLocal(frame, false);
         }
     }
 
@@ -151,13 +151,13 @@ public final class Wire implements Carrier.Arrivals, Inlets.Taker, Draining {
                 return 1; // That may have changed the links.
             }
             link.flush();
-            if (link.outbox.keepsBodies() && link.backlogBytes() == 0 && lent.isEmpty() && !relay().holdsFrames()) {
-                link.outbox.forget(); // No frame is left here that could have one of those bodies.
+            if (link.outgoing.keepsBodies() && link.backlogBytes() == 0 && lent.isEmpty() && !relay().holdsFrames()) {
+                link.outgoing.forget(); // No frame is left here that could have one of those bodies.
                 link.flush();
             }
             backlogBytes += link.backlogBytes();
             hasBacklog |= link.backlogBytes() > 0 && link.isOpen() && !link.unreachable;
-            if (link.backlogBytes() == 0 && !link.outbox.keepsBodies()) {
+            if (link.backlogBytes() == 0 && !link.outgoing.keepsBodies()) {
                 link.listed = false;
                 listed.set(i, listed.get(listed.size() - 1));
                 listed.remove(listed.size() - 1);
@@ -179,7 +179,6 @@ public final class Wire implements Carrier.Arrivals, Inlets.Taker, Draining {
         return listed.size() + lent.size() + inlets.unfinished();
     }
 
-    /** An empty message only probes for a lost packet. */
     @Override
     public void onMessage(long stream, DirectBuffer buffer, int offset, int length) {
         if (length < Link.HEADER_LENGTH) {
@@ -250,13 +249,13 @@ public final class Wire implements Carrier.Arrivals, Inlets.Taker, Draining {
         Link link = next < 0 ? null : links.get(relay().processOf(next));
         if (link == null
                 || !link.hasGreeted()
-                || !(link.process == process || link.outbox.isClear())
+                || !(link.process == process || link.outgoing.isClear())
                 || !relay().pass(from, at, next, bodyLength, FrameCodec.getInt(in, FrameCodec.TOTAL) > 0)) {
             return false;
         }
         FrameCodec.putInt(in.buffer(), in.start() + FrameCodec.FROM, at);
         FrameCodec.putInt(in.buffer(), in.start() + FrameCodec.TO, next);
-        list(link).outbox.addEncoded(in.buffer(), in.start(), length, link);
+        list(link).outgoing.addEncoded(in.buffer(), in.start(), length, link);
         traffic.onMessageReceived(FrameCodec.kind(in), from, at);
         traffic.messagesSent++;
         return true;
@@ -274,7 +273,8 @@ public final class Wire implements Carrier.Arrivals, Inlets.Taker, Draining {
     }
 
     private static boolean isLent(Frame frame) {
-        int mostBytes = frame.kind().scope() == Kind.Scope.ROUTED ? LARGEST_LOCAL_BYTES : Outbox.LARGEST_UNSHARED_BYTES;
+        int mostBytes =
+                frame.kind().scope() == Kind.Scope.ROUTED ? LARGEST_LOCAL_BYTES : Outgoing.LARGEST_UNSHARED_BYTES;
         return frame.body().length() > mostBytes || frame.lease() != Lease.NONE;
     }
 

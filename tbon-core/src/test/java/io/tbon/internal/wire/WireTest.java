@@ -19,9 +19,9 @@ import org.junit.jupiter.api.Test;
 class WireTest {
     private static final Frame QUERY = Frame.of(Kind.QUERY, 1, 0, "big").withBody(Payload.wrap(new byte[1 << 20]));
 
-    /** An outbox that is connected to an inbox, by a carrier that has room for so many messages. */
-    private static final class Connection implements Outbox.Sink {
-        final Outbox outbox = new Outbox();
+    /** A link that is connected to an inbox, by a carrier that has room for so many messages. */
+    private static final class Connection implements Outgoing.Sink {
+        final Outgoing outgoing = new Outgoing();
         final Received received = new Received();
         final ByteQueue carried = new ByteQueue();
         final List<Integer> lengths = new ArrayList<>();
@@ -51,12 +51,12 @@ class WireTest {
 
         void carry(int messages) {
             room = messages;
-            outbox.flush(this);
+            outgoing.flush(this);
         }
 
         List<Frame> carryAll() {
             carry(Integer.MAX_VALUE);
-            assertThat(outbox.backlogBytes()).isZero();
+            assertThat(outgoing.backlogBytes()).isZero();
             return received.frames;
         }
     }
@@ -65,19 +65,19 @@ class WireTest {
     void framesCutAnywhereArriveWholeAndInTheOrderOfTheirFlow(@ForAll long seed) {
         Random random = new Random(seed);
         Connection link = new Connection(1 + random.nextInt(20_000));
-        link.outbox.sharing = random.nextBoolean();
+        link.outgoing.sharing = random.nextBoolean();
         List<Frame> sent = new ArrayList<>();
         for (int i = 0; i < 30; i++) {
             Frame frame = randomFrame(random, random.nextInt(4) == 0 ? 100_000 : 700);
             sent.add(frame);
-            if (link.outbox.isClear() && frame.head().isEmpty() && random.nextBoolean()) {
+            if (link.outgoing.isClear() && frame.head().isEmpty() && random.nextBoolean()) {
                 ByteQueue encoded = new ByteQueue();
                 new FrameCodec().write(frame, FrameCodec.Body.FOLLOWS, encoded);
                 encoded.add(frame.body());
                 link.room = random.nextInt(10);
-                link.outbox.addEncoded(encoded.buffer(), encoded.start(), encoded.length(), link);
+                link.outgoing.addEncoded(encoded.buffer(), encoded.start(), encoded.length(), link);
             } else {
-                link.outbox.add(frame);
+                link.outgoing.add(frame);
             }
             link.carry(random.nextInt(10));
         }
@@ -89,9 +89,9 @@ class WireTest {
     void damagedBytesAreFramesOrCalledMalformed(@ForAll long seed) {
         Random random = new Random(seed);
         Connection link = new Connection(1000);
-        link.outbox.sharing = true;
-        link.outbox.add(randomFrame(random, 20));
-        link.outbox.add(Frame.of(Kind.RESULT, 1).withBody(Payload.wrap(new byte[513])));
+        link.outgoing.sharing = true;
+        link.outgoing.add(randomFrame(random, 20));
+        link.outgoing.add(Frame.of(Kind.RESULT, 1).withBody(Payload.wrap(new byte[513])));
         link.carryAll();
         byte[] bytes = link.carried.copy(0, link.carried.length()).toArray();
         random.ints(3, 0, 150).forEach(at -> bytes[at] = (byte) random.nextInt());
@@ -101,15 +101,15 @@ class WireTest {
     @Test
     void aBodyForSeveralBrokersCrossesOnceUntilItIsForgotten() {
         Connection link = new Connection(1000);
-        link.outbox.sharing = true;
-        link.outbox.add(QUERY.hop(0, 0, 1));
-        link.outbox.add(QUERY.hop(0, 0, 2));
+        link.outgoing.sharing = true;
+        link.outgoing.add(QUERY.hop(0, 0, 1));
+        link.outgoing.add(QUERY.hop(0, 0, 2));
         List<Frame> frames = link.carryAll();
         assertThat(link.carried.length()).isBetween(1 << 20, (1 << 20) + 200);
         assertThat(frames.get(0).body()).isSameAs(frames.get(1).body());
 
-        link.outbox.forget();
-        link.outbox.add(QUERY.hop(0, 0, 3));
+        link.outgoing.forget();
+        link.outgoing.add(QUERY.hop(0, 0, 3));
         assertThat(link.carryAll()).extracting(Frame::to).containsExactly(1, 2, 3);
         assertThat(frames.get(2).body())
                 .isEqualTo(QUERY.body())
@@ -119,9 +119,9 @@ class WireTest {
     @Test
     void aControlMessageAndThenASmallFrameOvertakeTheFragmentsThatWait() {
         Connection link = new Connection(1000);
-        Fragments.of(QUERY, Fragments.BYTES).forEach(link.outbox::add);
-        link.outbox.add(Frame.of(Kind.REPLY, 2));
-        link.outbox.add(Frame.of(Kind.CONTROL, 0));
+        Fragments.of(QUERY, Fragments.BYTES).forEach(link.outgoing::add);
+        link.outgoing.add(Frame.of(Kind.REPLY, 2));
+        link.outgoing.add(Frame.of(Kind.CONTROL, 0));
         assertThat(link.carryAll())
                 .extracting(Frame::kind)
                 .startsWith(Kind.QUERY, Kind.CONTROL, Kind.QUERY, Kind.REPLY, Kind.QUERY);
@@ -130,7 +130,7 @@ class WireTest {
     @Test
     void everyMessageOfABurstButTheLastIsFull() {
         Connection link = new Connection(1372);
-        Fragments.of(QUERY, Fragments.BYTES).forEach(link.outbox::add);
+        Fragments.of(QUERY, Fragments.BYTES).forEach(link.outgoing::add);
         link.carryAll();
         assertThat(link.lengths.subList(0, link.lengths.size() - 1)).containsOnly(1372);
     }
@@ -141,7 +141,7 @@ class WireTest {
         byte[] body = new byte[link.received.joined.length];
         new Random(1).nextBytes(body);
         Fragments.of(Frame.of(Kind.REPLY, 1).withBody(Payload.wrap(body)), 10_000)
-                .forEach(link.outbox::add);
+                .forEach(link.outgoing::add);
         assertThat(link.carryAll()).hasSize(7);
         assertThat(link.received.joined).isEqualTo(body);
     }

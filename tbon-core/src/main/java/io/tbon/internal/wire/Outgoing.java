@@ -16,7 +16,7 @@ import org.agrona.concurrent.UnsafeBuffer;
  * straight from its payload. Further frames wait by flow. Flows take turns of one frame, and control messages go first,
  * so a small frame waits behind little.
  */
-final class Outbox {
+final class Outgoing {
     /** A body that is no longer is cheaper to send again than to look up. */
     static final int LARGEST_UNSHARED_BYTES = 512;
 
