@@ -44,7 +44,7 @@
       <groupId>net.java.dev.jna</groupId>
       <artifactId>jna</artifactId>
     </dependency>
-    <!-- For PlainConcatenation, which only the build runs. -->
+    <!-- For Prelinker, which only the build runs. -->
     <dependency>
       <groupId>org.ow2.asm</groupId>
       <artifactId>asm-commons</artifactId>
@@ -95,7 +95,7 @@
         <artifactId>maven-jar-plugin</artifactId>
         <configuration>
           <excludes>
-            <exclude>**/PlainConcatenation*</exclude>
+            <exclude>io/tbon/cli/build/**</exclude>
           </excludes>
           <archive>
             <manifest>
@@ -123,10 +123,11 @@
                     <type type="file"/>
                   </restrict>
                 </copy>
-                <java classname="io.tbon.cli.PlainConcatenation" classpathref="maven.compile.classpath" fork="true" failonerror="true">
+                <copy file="${project.build.directory}/${project.build.finalName}.jar" tofile="${lib}/tbon.jar" preservelastmodified="true"/>
+                <java classname="io.tbon.cli.build.Prelinker" classpathref="maven.compile.classpath" fork="true" failonerror="true">
+                  <jvmarg value="-XX:TieredStopAtLevel=1"/>
                   <arg file="${lib}"/>
                 </java>
-                <copy file="${project.build.directory}/${project.build.finalName}.jar" tofile="${lib}/tbon.jar" preservelastmodified="true"/>
                 <copy file="${project.basedir}/src/dist/java.security" todir="${lib}"/>
                 <unzip src="${net.java.dev.jna:jna:jar}" dest="${lib}">
                   <patternset includes="com/sun/jna/linux-x86-64/*,com/sun/jna/linux-aarch64/*"/>
