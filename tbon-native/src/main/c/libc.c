@@ -63,8 +63,10 @@ METHOD(jlong, syscall, jlong number, jlong first, jlong second) { return CALL(sy
 METHOD(jint, open, jbyteArray path, jint flags, jint mode) { return CALL_WITH(Byte, path, open(p, flags, mode)); }
 METHOD(jint, close, jint fd) { return CALL(close(fd)); }
 METHOD(jint, dup3, jint from, jint to, jint flags) { return CALL(dup3(from, to, flags)); }
-METHOD(jlong, read, jint fd, jlong buffer, jlong n) { return CALL(read(fd, at(buffer), n)); }
-METHOD(jlong, write, jint fd, jlong buffer, jlong n) { return CALL(write(fd, at(buffer), n)); }
+METHOD(jlong, read__IJJ, jint fd, jlong buffer, jlong n) { return CALL(read(fd, at(buffer), n)); }
+METHOD(jlong, write__IJJ, jint fd, jlong buffer, jlong n) { return CALL(write(fd, at(buffer), n)); }
+METHOD(jlong, read__I_3BJ, jint fd, jbyteArray bytes, jlong n) { return CALL_WITH(Byte, bytes, read(fd, p, n)); }
+METHOD(jlong, write__I_3BJ, jint fd, jbyteArray bytes, jlong n) { return CALL_WITH(Byte, bytes, write(fd, p, n)); }
 METHOD(jlong, pwrite, jint fd, jbyteArray bytes, jlong n, jlong offset) {
     return CALL_WITH(Byte, bytes, pwrite(fd, p, n, offset));
 }
@@ -115,8 +117,9 @@ METHOD(jint, getpgid, jint pid) { return CALL(getpgid(pid)); }
 METHOD(jint, clock_1getcpuclockid, jint pid, jintArray id) { return CALL_WITH(Int, id, clock_getcpuclockid(pid, p)); }
 METHOD(jint, kill, jint pid, jint number) { return CALL(kill(pid, number)); }
 METHOD(jint, raise, jint number) { return CALL(raise(number)); }
-METHOD(jint, sigaction, jint number, jlong action, jlongArray old) {
-    return CALL_WITH(Long, old, sigaction(number, at(action), p));
+METHOD(jint, sigaction, jint number, jlongArray action, jlongArray old) {
+    return action ? WITH(Long, action, wanted, CALL_WITH(Long, old, sigaction(number, wanted, p)))
+                  : CALL_WITH(Long, old, sigaction(number, NULL, p));
 }
 METHOD(jlong, signal, jint number, jlong handler) { return CALL(signal(number, (sighandler_t)(intptr_t)handler)); }
 METHOD(jint, waitid, jint type, jint id, jintArray info, jint options) {

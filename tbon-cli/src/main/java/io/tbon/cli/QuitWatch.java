@@ -1,10 +1,8 @@
 package io.tbon.cli;
 
-import com.sun.jna.Native;
-import com.sun.jna.NativeLibrary;
 import io.tbon.Threads;
+import io.tbon.jni.Libc;
 import java.io.File;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Takes QUIT from the JVM, which prints its threads at it and lets no Java code handle it. No Java code may run inside
@@ -36,15 +34,15 @@ final class QuitWatch {
 
     private static void watch(Runnable action) throws InterruptedException {
         long[] ofJvm = new long[ACTION_WORDS];
-        Calls.sigaction(SIGQUIT, null, ofJvm);
+        Libc.sigaction(SIGQUIT, null, ofJvm);
         long[] armed = ofJvm.clone();
-        armed[0] = Calls.dlsym(0, "sigignore");
+        armed[0] = Libc.dlsym(0, Libc.cString("sigignore"));
         long[] found = new long[ACTION_WORDS];
         while (armed[0] != 0) {
-            Calls.sigaction(SIGQUIT, armed, found);
+            Libc.sigaction(SIGQUIT, armed, found);
             if (found[0] == SIG_IGN && toolIsAttaching()) {
-                Calls.sigaction(SIGQUIT, ofJvm, found);
-                Calls.kill(Calls.getpid(), SIGQUIT);
+                Libc.sigaction(SIGQUIT, ofJvm, found);
+                Libc.kill(Libc.getpid(), SIGQUIT);
             } else if (found[0] == SIG_IGN) {
                 action.run();
             }
@@ -54,21 +52,7 @@ final class QuitWatch {
 
     /** jcmd and jstack leave such a file and send QUIT, which must not end the job. */
     private static boolean toolIsAttaching() {
-        String name = ".attach_pid" + Calls.getpid();
+        String name = ".attach_pid" + Libc.getpid();
         return new File("/tmp", name).exists() || new File(name).exists();
-    }
-
-    private static final class Calls {
-        static {
-            Native.register(Calls.class, NativeLibrary.getProcess());
-        }
-
-        static native int sigaction(int signal, long @Nullable [] action, long[] before);
-
-        static native long dlsym(long library, String name);
-
-        static native int getpid();
-
-        static native int kill(int pid, int signal);
     }
 }

@@ -17,6 +17,8 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipFile;
 import org.agrona.IoUtil;
 
 /**
@@ -58,7 +60,7 @@ final class Training implements AutoCloseable {
             java("writing the archive", List.of(), "-XX:AOTMode=create", profile, ARCHIVE_OPTION + fresh);
         } else {
             java("the training run", rehearsal, "-XX:DumpLoadedClassList=" + scratch.resolve("root" + CLASS_LIST));
-            String list = "-XX:SharedClassListFile=" + Files.write(scratch.resolve("all"), listedClasses(scratch));
+            String list = "-XX:SharedClassListFile=" + Files.write(scratch.resolve("all"), archivedClasses());
             java("writing the archive", List.of(), "-Xshare:dump", list, ARCHIVE_OPTION + fresh);
         }
         Use use = check(fresh);
@@ -94,6 +96,30 @@ final class Training implements AutoCloseable {
                 // A method reference that a class makes twice is listed twice, and needs both entries.
                 entries(list).stream().filter(entry -> !earlier.contains(entry)).forEach(classes::add);
                 earlier.addAll(classes);
+            }
+        }
+        return classes;
+    }
+
+    /**
+     * Adds all of TBON's classes to those that were listed, and the lambdas of the others. A class in the archive costs
+     * nothing until it is used, and the first that is missing has the JVM open the jars.
+     */
+    private List<String> archivedClasses() throws IOException {
+        List<String> classes = listedClasses(scratch);
+        Set<String> listed = new HashSet<>(classes);
+        Path lib = Path.of(System.getProperty("java.class.path")).resolveSibling(".");
+        try (DirectoryStream<Path> jars = Files.newDirectoryStream(lib, "{tbon,pmi-server,aeron,agrona}*.jar")) {
+            for (Path jar : jars) {
+                try (ZipFile zip = new ZipFile(jar.toFile())) {
+                    zip.stream()
+                            .map(ZipEntry::getName)
+                            .filter(name -> name.endsWith(".class"))
+                            .map(name -> name.substring(0, name.lastIndexOf('.')))
+                            .filter(name -> name.startsWith("io/tbon/") || listed.contains(name.split("\\$\\$", 2)[0]))
+                            .filter(name -> !listed.contains(name))
+                            .forEach(classes::add);
+                }
             }
         }
         return classes;

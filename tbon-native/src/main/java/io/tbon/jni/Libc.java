@@ -7,6 +7,7 @@ import com.sun.jna.NativeLibrary;
 import com.sun.jna.Pointer;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The C library of 64-bit Linux, as far as glibc 2.28 has it. Pointers are longs or small arrays, and a string is one char
@@ -80,6 +81,10 @@ public final class Libc {
 
     public static native long write(int fd, long buffer, long length);
 
+    public static native long read(int fd, byte[] buffer, long length);
+
+    public static native long write(int fd, byte[] buffer, long length);
+
     public static native long pwrite(int fd, byte[] buffer, long length, long offset);
 
     public static native long recv(int fd, long buffer, long length, int flags);
@@ -138,7 +143,7 @@ public final class Libc {
 
     public static native int raise(int signal);
 
-    public static native int sigaction(int signal, long action, long[] oldAction);
+    public static native int sigaction(int signal, long @Nullable [] action, long[] oldAction);
 
     public static native long signal(int signal, long handler);
 

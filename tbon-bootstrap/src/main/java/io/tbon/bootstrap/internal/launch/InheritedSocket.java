@@ -1,8 +1,6 @@
 package io.tbon.bootstrap.internal.launch;
 
-import com.sun.jna.LastErrorException;
-import com.sun.jna.Native;
-import com.sun.jna.NativeLibrary;
+import io.tbon.jni.Libc;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.ByteChannel;
@@ -10,10 +8,6 @@ import java.nio.channels.ByteChannel;
 /** The socket that an outer launcher left open for this process, which Java cannot adopt by its number. It blocks. */
 final class InheritedSocket implements ByteChannel {
     private static final int EINTR = 4;
-
-    static {
-        Native.register(InheritedSocket.class, NativeLibrary.getProcess());
-    }
 
     private final int fd;
     private volatile boolean open = true;
@@ -48,25 +42,19 @@ final class InheritedSocket implements ByteChannel {
     public void close() {
         if (open) {
             open = false;
-            close(fd);
+            Libc.close(fd);
         }
     }
 
     private int transfer(byte[] bytes, boolean reading) throws IOException {
         while (true) {
-            try {
-                return (int) (reading ? read(fd, bytes, bytes.length) : write(fd, bytes, bytes.length));
-            } catch (LastErrorException e) {
-                if (e.getErrorCode() != EINTR) {
-                    throw new IOException("cannot use the launcher's descriptor " + fd + ": " + e.getMessage(), e);
-                }
+            long count = reading ? Libc.read(fd, bytes, bytes.length) : Libc.write(fd, bytes, bytes.length);
+            if (count >= 0) {
+                return (int) count;
+            } else if (Libc.errno() != EINTR) {
+                String cause = Libc.stringAt(Libc.strerror(Libc.errno()));
+                throw new IOException("cannot use the launcher's descriptor " + fd + ": " + cause);
             }
         }
     }
-
-    private static native long read(int fd, byte[] buffer, long length) throws LastErrorException;
-
-    private static native long write(int fd, byte[] buffer, long length) throws LastErrorException;
-
-    private static native int close(int fd);
 }

@@ -34,7 +34,7 @@ public final class ChildProcesses {
     /** A parent that ignored SIGCHLD passed that on, and the kernel would then throw every exit status away. */
     public static void keepExitStatuses() {
         long[] action = new long[INFO_LENGTH];
-        if (Libc.sigaction(SIGCHLD, 0, action) == 0 && action[0] == SIG_IGN) {
+        if (Libc.sigaction(SIGCHLD, null, action) == 0 && action[0] == SIG_IGN) {
             Libc.signal(SIGCHLD, SIG_DFL);
         }
     }
