@@ -40,6 +40,7 @@ public record JavaCommand(
     private static final List<String> INHERITED = List.of(
             "-XX:",
             "-Xshare",
+            "-Xbootclasspath/a:",
             "-Xmx",
             "-Xss",
             "-Xlog:disable",
