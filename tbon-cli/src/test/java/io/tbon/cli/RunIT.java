@@ -177,7 +177,7 @@ class RunIT {
                 .succeeded();
 
         assertThat(Files.readAllLines(directory.resolve("loaded")))
-                .filteredOn(line -> line.matches(".* (io.aeron.driver.MediaDriver|com.sun.jna.Native) .*"))
+                .filteredOn(line -> line.matches(".* (io.aeron.driver.MediaDriver|io.tbon.jni.Libc) .*"))
                 .hasSize(2)
                 .allMatch(line -> line.endsWith("source: shared objects file"));
     }

@@ -33,7 +33,7 @@ import org.objectweb.asm.commons.Method;
 /** Rewrites one class, so that each invokedynamic of a kind that it knows calls a static method instead. */
 public final class Prelinker extends ClassVisitor {
     /** The jars on the path of a start. */
-    private static final String JARS = "{tbon,pmi-server,aeron-client,aeron-driver,agrona,commons-cli}*.jar";
+    static final String JARS = "{tbon,pmi-server,aeron-client,aeron-driver,agrona,commons-cli}*.jar";
 
     private static final String SUFFIX = ".class";
 
