@@ -1,5 +1,6 @@
 /* Usage: tbon-client SCRIPT unix://SOCKET WORD...
-   Wherever the instance cannot run the command, and has done nothing of it, this becomes SCRIPT --jvm WORD... */
+   Wherever the instance cannot run the command, and has done nothing of it, this becomes SCRIPT --jvm WORD...
+   Through a link of any other name it takes the words of the tbon command itself. */
 #include "client.h"
 
 #include <limits.h>
@@ -13,19 +14,23 @@
 
 enum { GREETING_MS = 1000, PATIENCE_S = 30, RESOURCES = 16 };
 
-static const char SCHEME[] = "unix://";
+static const char SCHEME[] = "unix://", OWN_NAME[] = "tbon-client";
 
 static char **arguments;
 static const char *uri;
 static bool begun;
 static struct bytes parting;
 
+static _Noreturn void become(char **command) {
+    execv(command[0], command);
+    fprintf(stderr, "tbon: cannot run %s: %m\n", command[0]);
+    _exit(TBON_FAILED);
+}
+
 static _Noreturn void use_jvm(void) {
     release_signals();
     arguments[2] = "--jvm";
-    execv(arguments[1], arguments + 1);
-    perror("tbon: cannot start the JVM");
-    _exit(TBON_FAILED);
+    become(arguments + 1);
 }
 
 static _Noreturn void end_with_instance(void) {
@@ -146,7 +151,43 @@ static void take_frame(void) {
     free(frame.memory);
 }
 
+/* Returns bin/tbon, beside lib in a distribution or at the top of a checkout. */
+static char *find_script(void) {
+    static char path[PATH_MAX + 32];
+    ssize_t length = readlink("/proc/self/exe", path, PATH_MAX);
+    char *name = length > 0 ? strrchr(path, '/') : NULL;
+    if (name) {
+        strcpy(name, "/../bin/tbon");
+        if (access(path, X_OK) != 0) {
+            strcpy(name, "/../../../bin/tbon");
+        }
+    }
+    return path;
+}
+
+/* Returns the arguments that bin/tbon would have given, or becomes bin/tbon if TBON_URI names no socket of this host. */
+static char **as_link(const char *name, int count, char **words) {
+    char **all = allocate(NULL, ((size_t)count + 4) * sizeof *all), **next = all + 3;
+    all[1] = find_script();
+    all[2] = getenv("TBON_URI");
+    if (strcmp(name, "mpiexec") == 0 || strcmp(name, "mpirun") == 0) {
+        *next++ = "mpiexec";
+    }
+    memcpy(next, words + 1, (size_t)count * sizeof *all);
+    const char *client = getenv("TBON_CLIENT");
+    if (!all[2] || strncmp(all[2], SCHEME, strlen(SCHEME)) != 0 || (client && strcmp(client, "jvm") == 0)) {
+        all[2] = all[1];
+        become(all + 2);
+    }
+    return all;
+}
+
 int main(int count, char **words) {
+    const char *name = count > 0 ? basename(words[0]) : OWN_NAME;
+    if (strncmp(name, OWN_NAME, strlen(OWN_NAME)) != 0) {
+        words = as_link(name, count, words);
+        count += 2;
+    }
     if (count < 3 || strncmp(words[2], SCHEME, strlen(SCHEME)) != 0) {
         fputs("usage: tbon-client SCRIPT unix://SOCKET WORD...; bin/tbon runs it\n", stderr);
         return 2;

@@ -10,9 +10,12 @@ import io.tbon.testkit.Command;
 import io.tbon.testkit.Result;
 import io.tbon.testkit.Running;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** The native client against instances that misbehave, or that cannot serve it. */
 class NativeClientIT {
@@ -75,6 +78,18 @@ class NativeClientIT {
                 instance.signal("CONT");
             }
         }
+    }
+
+    @Test
+    void aLinkToItStandsForTheCommandInAndOutOfAnInstance(@TempDir Path bin) throws IOException {
+        Files.createSymbolicLink(bin.resolve("tbon"), Client.program());
+        Files.createSymbolicLink(bin.resolve("mpirun"), Client.program());
+        String inside = "JAVA_HOME=/nonexistent $0/mpirun -np 2 echo in; $0/tbon run --size 1 echo own";
+
+        Result result = Command.of(bin.resolve("tbon"), "start", "--", "bash", "-c", inside, bin)
+                .run();
+
+        assertThat(result).isEqualTo(new Result(0, "in\nin\nown\n", ""));
     }
 
     private static Payload order(Deed deed, int number, String text) {
