@@ -150,6 +150,7 @@ class DaemonsIT {
                 touch go
                 on node1 "$TBON" attach $id 2>errors || echo "exit $?"
                 on node1 "$TBON" jobs --uri ssh://node0/nowhere 2>&1 || echo "exit $?"
+                on node1 "$TBON" request 0 tbon-instance.duration READY --raw | wc -c
                 on node1 "$TBON" shutdown
                 wait $root
                 """);
@@ -160,7 +161,8 @@ class DaemonsIT {
                         "done on node0",
                         "exit 6",
                         "tbon: cannot reach the instance at ssh://node0/nowhere: nothing listens there, or its sshd forwards no Unix sockets",
-                        "exit 125");
+                        "exit 125",
+                        "8");
     }
 
     private static Result run(String script) {
