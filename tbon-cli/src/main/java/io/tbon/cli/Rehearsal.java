@@ -35,7 +35,7 @@ final class Rehearsal {
     private Rehearsal() {}
 
     /** Takes the directory for the other process's class list. */
-    public static void main(String[] arguments) throws IOException {
+    public static void main(String[] arguments) throws IOException, ClassNotFoundException {
         Main.prepare();
         RawText.ownArguments(arguments.length);
         Path directory = Path.of(arguments[0]);
@@ -73,10 +73,10 @@ final class Rehearsal {
     }
 
     /** An AOT cache comes from one JVM, so this one must also load what only the other process did. */
-    private static void loadAll(Iterable<String> entries) {
+    private static void loadAll(Iterable<String> entries) throws ClassNotFoundException {
         for (String entry : entries) {
             if (entry.startsWith("io/")) {
-                Class.forName(Rehearsal.class.getModule(), entry.replace('/', '.'));
+                Class.forName(entry.replace('/', '.'), false, Rehearsal.class.getClassLoader());
             }
         }
     }

@@ -106,6 +106,17 @@ public final class Prelinker extends ClassVisitor {
             int access, String name, String descriptor, @Nullable String signature, String @Nullable [] thrown) {
         return new MethodVisitor(ASM9, super.visitMethod(access, name, descriptor, signature, thrown)) {
             @Override
+            public void visitMethodInsn(int opcode, String type, String called, String types, boolean ofInterface) {
+                if (owner.equals(PlainUuid.CALLER) && called.equals(PlainUuid.METHOD)) {
+                    Method plain = new Method("linked$" + additions.size(), types);
+                    additions.add(() -> PlainUuid.write(add(plain)));
+                    super.visitMethodInsn(INVOKESTATIC, owner, plain.getName(), types, isInterface);
+                } else {
+                    super.visitMethodInsn(opcode, type, called, types, ofInterface);
+                }
+            }
+
+            @Override
             public void visitInvokeDynamicInsn(String called, String types, Handle bootstrap, Object... constants) {
                 Method plain = new Method("linked$" + additions.size(), types);
                 String kind = bootstrap.getOwner() + "." + bootstrap.getName();
