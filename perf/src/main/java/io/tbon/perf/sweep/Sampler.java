@@ -63,6 +63,7 @@ final class Sampler {
         Map<Measure, Double> seconds = new EnumMap<>(Measure.class);
         Sample.Failure failure = null;
         int ranks = 0;
+        System.gc(); // The trees before this one are not its cost.
         Instance instance = tree.apply(point.size())
                 .size(point.size())
                 .fanout(point.fanout())
