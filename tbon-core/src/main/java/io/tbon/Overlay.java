@@ -71,6 +71,15 @@ public interface Overlay extends AutoCloseable {
         throw new UnsupportedOperationException("this overlay gathers no metrics");
     }
 
+    /**
+     * Runs code that makes a call or two, such as entering a collective. If the loop sleeps, the caller's thread stands in for it
+     * until the frames have left, which spares waking it. So the code must not block or wait for a result, and its callbacks and
+     * any handler that it reaches in this process may run on the caller's thread.
+     */
+    default void runInline(Runnable calls) {
+        calls.run();
+    }
+
     /** Whether it is part of a {@link Simulation}, where a service must not start threads or processes. */
     default boolean isSimulated() {
         return false;

@@ -51,6 +51,7 @@ public final class AeronCarrier implements Carrier, AutoCloseable {
     private @Nullable Throwable handlerFault;
     private String address = "";
     private boolean cycleDue = true;
+    private boolean offeredLocally;
     private long cycledNs;
 
     public AeronCarrier(boolean ipc, @Nullable UdpSettings udp, Traffic traffic, Threads threads) throws IOException {
@@ -97,6 +98,7 @@ public final class AeronCarrier implements Carrier, AutoCloseable {
             return 0;
         }
         long driverNs = clock.advance(nowNs);
+        offeredLocally = false;
         int work = shared == null ? 0 : shared.poll(fragments, FRAGMENTS_A_POLL);
         if (sockets != null) {
             work += sockets.receive(fragments, arrivals, driverNs);
@@ -127,6 +129,11 @@ public final class AeronCarrier implements Carrier, AutoCloseable {
         return work;
     }
 
+    /** Only sends to other processes what was offered, and returns whether that leaves anything for a whole pass. */
+    public boolean sendOffered(long nowNs) {
+        return sockets == null || sockets.sendOffered(clock.advance(nowNs)) || cycleDue || offeredLocally;
+    }
+
     /** What the driver could not do since the last call, if anything. */
     public @Nullable Throwable takeFault() {
         Throwable fault = driverFault;
@@ -148,6 +155,7 @@ public final class AeronCarrier implements Carrier, AutoCloseable {
             @Override
             void onOffer(boolean taken) {
                 cycleDue |= !taken;
+                offeredLocally = true;
             }
         };
     }

@@ -30,6 +30,10 @@ final class Refusals {
         return !refusedSinceNs.isEmpty();
     }
 
+    boolean hasNews() {
+        return !doubtful.isEmpty() || !unreachable.isEmpty();
+    }
+
     /** A peer that has refused since the last call, and is not yet taken for dead. */
     @Nullable
     InetSocketAddress nextDoubtful() {

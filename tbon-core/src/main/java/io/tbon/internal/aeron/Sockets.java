@@ -228,7 +228,13 @@ final class Sockets implements PortManager, Consumer<SelectionKey>, AutoCloseabl
         return work + intake.deliver(fragments, to, nowNs);
     }
 
-    /** Sends what the streams have, and tells of the peers that have refused for too long. It returns 0 if there was nothing. */
+    /** Sends what the streams have, and returns whether a peer has refused. */
+    boolean sendOffered(long nowNs) {
+        outlets.send(nowNs);
+        return refusals.hasNews();
+    }
+
+    /** As {@link #sendOffered}, and tells of the peers that have refused for too long. It returns 0 if there was nothing. */
     int send(Carrier.Arrivals to, long nowNs) {
         int work = outlets.send(nowNs);
         for (InetSocketAddress peer; (peer = refusals.nextDoubtful()) != null; ) {

@@ -6,6 +6,7 @@ import io.tbon.internal.wire.Wire;
 import java.io.IOException;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
+import org.agrona.LangUtil;
 import org.agrona.concurrent.Agent;
 import org.jspecify.annotations.Nullable;
 
@@ -38,6 +39,7 @@ final class EventLoop implements Agent {
     private boolean interrupted;
     private boolean draining;
     private long drainedByNs;
+    private long wakeAtNs;
     private volatile boolean ended;
 
     EventLoop(NodeOverlay overlay, TaskQueue tasks, Wire wire, AeronCarrier carrier, boolean exactTimers) {
@@ -57,13 +59,16 @@ final class EventLoop implements Agent {
     }
 
     private int doWork(boolean look) {
-        synchronized (tasks) {
+        tasks.lock.lock();
+        try {
             int work = ended ? 0 : doWorkLocked(look);
             if (interrupted) {
                 interrupted = false;
                 Thread.currentThread().interrupt();
             }
             return work;
+        } finally {
+            tasks.lock.unlock();
         }
     }
 
@@ -113,7 +118,8 @@ final class EventLoop implements Agent {
     /** Ends the overlay without last words, after a fault that kept the loop from ending it in order. */
     void die(Throwable fault) {
         RESERVE.set(null);
-        synchronized (tasks) {
+        tasks.lock.lock();
+        try {
             tasks.claimForCurrentThread();
             try {
                 overlay.onFault(fault);
@@ -121,6 +127,41 @@ final class EventLoop implements Agent {
                 end();
                 inPass = false;
             }
+        } finally {
+            tasks.lock.unlock();
+        }
+    }
+
+    /** Makes the calls, and sends what they lead to from this thread if that spares waking the loop's. */
+    void runInline(Runnable calls) {
+        if (Thread.currentThread().isInterrupted() || !tasks.borrow()) {
+            calls.run();
+            return;
+        }
+        boolean workIsLeft = true;
+        inPass = true;
+        try {
+            calls.run();
+            workIsLeft = sendInline();
+        } finally {
+            inPass = false;
+            tasks.giveBack(workIsLeft);
+        }
+    }
+
+    /** Returns whether the loop's own thread must wake before it had meant to. */
+    private boolean sendInline() {
+        try {
+            tasks.runBorrowed();
+            wire.flush();
+            long nowNs = System.nanoTime();
+            return carrier.sendOffered(nowNs)
+                    || overlay.isFinished()
+                    || wire.hasBacklog()
+                    || nanosUntilDue() < wakeAtNs - nowNs - MILLISECOND_NS;
+        } catch (Throwable fault) {
+            tasks.execute(() -> LangUtil.rethrowUnchecked(fault));
+            return true;
         }
     }
 
@@ -160,8 +201,8 @@ final class EventLoop implements Agent {
 
     /** Sleeps until there is a task or a datagram. A selector counts in milliseconds, so an exact sleep ends in naps. */
     private void sleep() {
-        long nanos = Math.min(wire.hasBacklog() ? BACKLOG_SLEEP_NS : LONGEST_SLEEP_NS, carrier.nanosUntilProbe());
-        nanos = Math.min(nanos, overlay.nanosUntilTimer());
+        long nanos = nanosUntilDue();
+        wakeAtNs = System.nanoTime() + nanos;
         long millis = (nanos + (exactTimers ? 0 : MILLISECOND_NS - 1)) / MILLISECOND_NS;
         Thread.interrupted(); // Nothing but closing ends this thread, and the flag would keep it from sleeping.
         try {
@@ -182,6 +223,11 @@ final class EventLoop implements Agent {
         } finally {
             tasks.endSleep();
         }
+    }
+
+    private long nanosUntilDue() {
+        long nanos = Math.min(wire.hasBacklog() ? BACKLOG_SLEEP_NS : LONGEST_SLEEP_NS, carrier.nanosUntilProbe());
+        return Math.min(nanos, overlay.nanosUntilTimer());
     }
 
     /** The last words are given a moment to leave. */

@@ -137,6 +137,11 @@ public final class LiveOverlay extends NodeOverlay {
     }
 
     @Override
+    public void runInline(Runnable calls) {
+        loop.runInline(calls);
+    }
+
+    @Override
     public Threads threads() {
         return threads;
     }

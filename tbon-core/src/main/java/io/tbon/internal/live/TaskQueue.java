@@ -6,6 +6,7 @@ import java.nio.channels.Selector;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.locks.ReentrantLock;
 import org.jctools.queues.atomic.MpscAtomicArrayQueue;
 import org.jspecify.annotations.Nullable;
 
@@ -13,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * The loop thread's tasks and its sleep. Other threads hand it work through a bounded queue, and wake it. The loop cannot
  * wait for room, so its own tasks have a second queue, and the two are merged in the order that the tasks were given.
  *
- * <p>A pass of the loop holds this object's lock, since an embedder may drive it from more than one thread.
+ * <p>A pass of the loop holds {@link #lock}, since other threads may drive it too.
  */
 final class TaskQueue implements Loop {
     /** A task of the loop's own, and how many the other threads had given in all before it. */
@@ -26,10 +27,13 @@ final class TaskQueue implements Loop {
 
     private static final long FULL_PAUSE_NS = 50_000;
 
+    final ReentrantLock lock = new ReentrantLock();
+
     private final MpscAtomicArrayQueue<Runnable> fromOthers = new MpscAtomicArrayQueue<>(CAPACITY);
     private final Queue<Own> fromLoop = new ArrayDeque<>();
     private final @Nullable Selector selector;
     private volatile @Nullable Thread thread;
+    private @Nullable Thread lender;
     private volatile boolean sleeping;
     private volatile boolean ended;
 
@@ -50,8 +54,11 @@ final class TaskQueue implements Loop {
     @Override
     public void execute(Runnable task) {
         if (isCurrentThread()) {
-            synchronized (this) {
+            lock.lock();
+            try {
                 fromLoop.add(new Own(task, fromOthers.currentProducerIndex()));
+            } finally {
+                lock.unlock();
             }
             return;
         }
@@ -91,8 +98,38 @@ final class TaskQueue implements Loop {
         sleeping = false;
     }
 
+    /** Makes the caller the loop's thread until {@link #giveBack}, if that sleeps and has no task. It never waits. */
+    boolean borrow() {
+        if (!sleeping || selector == null || lock.isHeldByCurrentThread() || !lock.tryLock()) {
+            return false;
+        }
+        if (sleeping && fromOthers.isEmpty() && fromLoop.isEmpty()) {
+            lender = thread;
+            thread = Thread.currentThread();
+            return true;
+        }
+        lock.unlock();
+        return false;
+    }
+
+    /** Runs the tasks that the borrower's calls led to, and leaves those of other threads to the loop's own. */
+    void runBorrowed() {
+        for (int left = TASKS_A_PASS; left > 0 && isOwnNext(); left--) {
+            fromLoop.remove().task().run();
+        }
+    }
+
+    void giveBack(boolean workIsLeft) {
+        boolean needed = workIsLeft || !fromLoop.isEmpty();
+        thread = lender;
+        lock.unlock();
+        if (needed) {
+            wake();
+        }
+    }
+
     /** From now on a task runs on the thread that brings it, where it finds the node stopped. */
-    synchronized void end() {
+    void end() {
         ended = true;
         runLeftovers();
     }
@@ -106,7 +143,8 @@ final class TaskQueue implements Loop {
         }
     }
 
-    private synchronized void runLeftovers() {
+    private void runLeftovers() {
+        lock.lock();
         thread = Thread.currentThread();
         try {
             for (int generation = 0; generation < GENERATIONS_AFTER_THE_END; generation++) {
@@ -115,6 +153,7 @@ final class TaskQueue implements Loop {
             fromLoop.clear();
         } finally {
             thread = null;
+            lock.unlock();
         }
     }
 
@@ -127,9 +166,11 @@ final class TaskQueue implements Loop {
     }
 
     private @Nullable Runnable takeOldest() {
+        return isOwnNext() ? fromLoop.remove().task() : fromOthers.poll();
+    }
+
+    private boolean isOwnNext() {
         Own own = fromLoop.peek();
-        return own != null && own.othersBefore() <= fromOthers.currentConsumerIndex()
-                ? fromLoop.remove().task()
-                : fromOthers.poll();
+        return own != null && own.othersBefore() <= fromOthers.currentConsumerIndex();
     }
 }

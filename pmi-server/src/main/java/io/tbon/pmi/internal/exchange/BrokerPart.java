@@ -120,7 +120,7 @@ public final class BrokerPart {
                 return shared;
             }
         }
-        exchange(shared);
+        broker.overlay().runInline(() -> exchange(shared));
         return shared;
     }
 
