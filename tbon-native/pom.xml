@@ -76,4 +76,30 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- With TBON_SANITIZE=1, -Dsanitizer names libasan. A JVM handles SIGSEGV itself, and frees little before it exits. -->
+    <profile>
+      <id>sanitized</id>
+      <activation>
+        <property>
+          <name>sanitizer</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <argLine>${test.jvm.options} -Xcheck:jni</argLine>
+              <environmentVariables>
+                <LD_PRELOAD>${sanitizer}</LD_PRELOAD>
+                <ASAN_OPTIONS>handle_segv=0:detect_leaks=0</ASAN_OPTIONS>
+              </environmentVariables>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -30,7 +30,7 @@ import org.objectweb.asm.Type;
 import org.objectweb.asm.commons.GeneratorAdapter;
 import org.objectweb.asm.commons.Method;
 
-/** Rewrites one class, so that each invokedynamic of a kind that it knows calls a static method instead. */
+/** Rewrites one class, so that each invokedynamic of a kind that it knows calls a static method instead. It also applies {@link SparseControlFile}. */
 public final class Prelinker extends ClassVisitor {
     /** The jars on the path of a start. */
     static final String JARS = "{tbon,pmi-server,aeron-client,aeron-driver,agrona,commons-cli}*.jar";
@@ -42,6 +42,7 @@ public final class Prelinker extends ClassVisitor {
     private String owner = "";
     private int version;
     private boolean isInterface;
+    private boolean changed;
 
     private Prelinker(ClassVisitor next) {
         super(ASM9, next);
@@ -63,7 +64,8 @@ public final class Prelinker extends ClassVisitor {
         ClassWriter writer = new ClassWriter(ClassWriter.COMPUTE_MAXS);
         Prelinker linker = new Prelinker(writer);
         new ClassReader(original).accept(linker, 0);
-        linker.classes.put(linker.owner, linker.additions.isEmpty() ? original : writer.toByteArray());
+        linker.classes.put(
+                linker.owner, linker.additions.isEmpty() && !linker.changed ? original : writer.toByteArray());
         return linker.classes;
     }
 
@@ -111,6 +113,9 @@ public final class Prelinker extends ClassVisitor {
                     Method plain = new Method("linked$" + additions.size(), types);
                     additions.add(() -> PlainUuid.write(add(plain)));
                     super.visitMethodInsn(INVOKESTATIC, owner, plain.getName(), types, isInterface);
+                } else if (SparseControlFile.isMappedBy(owner, called, types)) {
+                    changed = true;
+                    SparseControlFile.map(mv, type, called);
                 } else {
                     super.visitMethodInsn(opcode, type, called, types, ofInterface);
                 }

@@ -44,6 +44,21 @@ class LinksIT {
                 """).succeeded();
     }
 
+    /** Touching a page that is not the file's yet would kill the JVM once shared memory is full. */
+    @Test
+    void aLeafThatHasRunAJobIsResidentInUnder64MbAndOwnsItsDriversQueues() {
+        Result result = CLUSTER.run("""
+                instance --hosts node0,node1
+                tbon run -n 2 true
+                awk '/^VmRSS/ { print $2 }' "/proc/$(broker 1 4)/status"
+                on node1 sh -c 'du -k /dev/shm/tbon-aeron-*/driver/cnc.dat' | cut -f 1
+                tbon shutdown
+                """).succeeded();
+
+        assertThat(Long.parseLong(result.lines().get(0)) * 1024).isLessThan(64_000_000);
+        assertThat(Long.parseLong(result.lines().get(1))).isBetween(2048L, 3072L);
+    }
+
     @Test
     void aPathThatDropsLargePacketsIsNamedAndASmallerMtuGetsThrough() {
         Result result = CLUSTER.run("""

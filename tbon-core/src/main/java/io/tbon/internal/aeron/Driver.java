@@ -47,6 +47,8 @@ final class Driver {
     /** What is kept of the driver's log of errors, and for each link of its report of losses. */
     private static final int REPORT_BYTES = 64 * 1024;
 
+    private static final int PIECE_BYTES = 64 * 1024;
+
     private Driver() {}
 
     /** Aeron's largest frame on a path that carries IP packets of this size. */
@@ -110,9 +112,10 @@ final class Driver {
     }
 
     /**
-     * The driver touches every page of its control file, which ends in 9 MiB that are nearly all zeros: the counters'
-     * labels, their values, and a log of errors. Cutting that off and adding it again gives the pages back, and those
-     * that these links will use are then taken again, since later there may be none. No other thread may use the driver yet.
+     * The driver's control file ends in 9 MiB that are nearly all zeros: the counters' labels, their values, and a log of errors.
+     * Cutting that off and adding it again gives back the pages that the driver has touched. Those that these links will use are
+     * then taken, since later there may be none, and so are those before the cut, which the command's copy of Aeron does not touch.
+     * No other thread may use the driver yet.
      */
     static void fitControlFile(MediaDriver.Context launched, DriverDirectory directory, int links) throws IOException {
         if (System.getProperty("os.name").equals("Linux")) {
@@ -127,6 +130,12 @@ final class Driver {
                 long cutAt = labelsAt + (long) FIRST_COUNTERS * CountersReader.METADATA_LENGTH;
                 long valuesAt = labelsAt + launched.countersMetaDataBuffer().capacity();
                 long inUse = countersInUse(links);
+                byte[] piece = new byte[PIECE_BYTES];
+                for (long at = 0; at < cutAt; at += PIECE_BYTES) {
+                    control.readFully(piece);
+                    control.seek(at);
+                    control.write(piece);
+                }
                 control.setLength(cutAt);
                 control.setLength(length);
                 directory.fill(launched.cncFile(), cutAt, (inUse - FIRST_COUNTERS) * CountersReader.METADATA_LENGTH);

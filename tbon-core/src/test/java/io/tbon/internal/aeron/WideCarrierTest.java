@@ -9,6 +9,7 @@ import io.tbon.Threads;
 import io.tbon.Topology;
 import io.tbon.internal.wire.Carrier;
 import io.tbon.internal.wire.Traffic;
+import io.tbon.testkit.Command;
 import io.tbon.testkit.Needs;
 import java.io.File;
 import java.io.IOException;
@@ -33,8 +34,8 @@ class WideCarrierTest implements Carrier.Arrivals {
         Needs.that(
                 new File("/dev/shm").getUsableSpace() > NEIGHBOURS * (4L << 20),
                 NEIGHBOURS * 4 + " MiB free in /dev/shm");
-        try (AeronCarrier root = carrier();
-                AeronCarrier others = carrier()) {
+        try (AeronCarrier root = carrier(NEIGHBOURS);
+                AeronCarrier others = carrier(NEIGHBOURS)) {
             List<Carrier.Outlet> unsent = new ArrayList<>();
             for (int i = 0; i < NEIGHBOURS; i++) {
                 unsent.add(others.open(root.address()));
@@ -57,15 +58,31 @@ class WideCarrierTest implements Carrier.Arrivals {
         assertThat(heardFrom).hasSize(NEIGHBOURS);
     }
 
+    /** The limit is 1.5 MiB for each neighbour and one more, and 16 MiB for the counters and queues. */
+    @Test
+    void aFlatRootOf500ProcessesStaysWithinItsSharedMemory() throws IOException {
+        Needs.that(new File("/dev/shm").getUsableSpace() > 1L << 30, "1 GiB free in /dev/shm");
+        try (AeronCarrier root = carrier(499)) {
+            String kib = Command.bash(
+                            "du -skc /dev/shm/tbon-aeron-$1-* | tail -n 1 | cut -f 1",
+                            ProcessHandle.current().pid())
+                    .run()
+                    .succeeded()
+                    .stdout();
+
+            assertThat(Long.parseLong(kib.strip())).isBetween(500L * 1536, 500L * 1536 + 16 * 1024);
+        }
+    }
+
     private static void pass(AeronCarrier carrier) throws IOException {
         carrier.select(0);
         carrier.receive(System.nanoTime());
         carrier.send(System.nanoTime());
     }
 
-    private AeronCarrier carrier() throws IOException {
+    private AeronCarrier carrier(int neighbours) throws IOException {
         UdpSettings udp =
-                new UdpSettings(InetAddress.getByName("127.0.0.1"), 0, 0, secret, null, null, NEIGHBOURS, 1500, false);
+                new UdpSettings(InetAddress.getByName("127.0.0.1"), 0, 0, secret, null, null, neighbours, 1500, false);
         AeronCarrier carrier =
                 new AeronCarrier(false, udp, new Traffic(Topology.kary(1, 0), BrokerSet.of(0)), Threads.DEFAULT);
         carrier.deliverTo(this);
