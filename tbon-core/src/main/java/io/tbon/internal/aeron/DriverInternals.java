@@ -80,12 +80,18 @@ final class DriverInternals {
         }
     }
 
-    /** Tells the sender how much was read and what is missing. It returns whether it asked for something again. */
+    /** Tells the sender how much was read, if the stream's window wants that, and returns whether it did. */
     static boolean report(PublicationImage image, long nowNs) {
         try {
-            if ((int) TRACK.invokeExact(image, nowNs) > 0) {
-                int unused = (int) SEND_STATUS.invokeExact(image, nowNs);
-            }
+            return (int) TRACK.invokeExact(image, nowNs) > 0 && (int) SEND_STATUS.invokeExact(image, nowNs) > 0;
+        } catch (Throwable e) {
+            throw unchecked(e);
+        }
+    }
+
+    /** Asks for the gap that the last {@link #report} found, if that is due, and returns whether it did. */
+    static boolean askForGap(PublicationImage image) {
+        try {
             return (int) SEND_NAK.invokeExact(image) > 0;
         } catch (Throwable e) {
             throw unchecked(e);

@@ -21,7 +21,7 @@ import org.agrona.concurrent.status.AtomicCounter;
 import org.jspecify.annotations.Nullable;
 
 /** The socket on which a process listens. It hands the driver a batch of frames as one packet. */
-final class ReceiveEndpoint extends ReceiveChannelEndpoint implements SealedSocket.Reader, Sockets.Readable {
+final class ReceiveEndpoint extends ReceiveChannelEndpoint implements SealedSocket.Reader, Sockets.Watched {
     private final Sockets sockets;
     private final Intake intake;
     private final StatusFilter reports;

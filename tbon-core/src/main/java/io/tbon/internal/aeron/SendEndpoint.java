@@ -23,7 +23,7 @@ import org.agrona.concurrent.status.AtomicCounter;
 import org.jspecify.annotations.Nullable;
 
 /** The socket of the streams to one peer. It gathers the frames that the driver sends, and cuts them into batches of datagrams. */
-final class SendEndpoint extends SendChannelEndpoint implements SealedSocket.Reader, Sockets.Readable {
+final class SendEndpoint extends SendChannelEndpoint implements SealedSocket.Reader, Sockets.Watched {
     /** The most bytes of frames in one datagram. */
     final int datagramBytes;
 

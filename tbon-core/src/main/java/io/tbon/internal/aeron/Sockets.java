@@ -51,7 +51,7 @@ final class Sockets implements PortManager, Consumer<SelectionKey>, AutoCloseabl
     private final ErrorHandler errors;
     private final Refusals refusals;
     private final int readsAPass;
-    private final ArrayDeque<Readable> ready = new ArrayDeque<>();
+    private final ArrayDeque<Watched> ready = new ArrayDeque<>();
     private final Map<InetSocketAddress, String> watched = new HashMap<>();
     private final Map<InetSocketAddress, SendEndpoint> outbound = new HashMap<>();
     private ByteBuffer own = ByteBuffer.allocateDirect(2 * Carrier.DATAGRAM_BYTES);
@@ -61,7 +61,7 @@ final class Sockets implements PortManager, Consumer<SelectionKey>, AutoCloseabl
     private int portsTried;
 
     /** A socket that the selector watches. */
-    interface Readable {
+    interface Watched {
         /** Reads once, and returns whether more may wait. */
         boolean read();
     }
@@ -210,13 +210,13 @@ final class Sockets implements PortManager, Consumer<SelectionKey>, AutoCloseabl
     /** Takes a socket that the selector has found ready. */
     @Override
     public void accept(SelectionKey key) {
-        ready.add((Readable) key.attachment());
+        ready.add((Watched) key.attachment());
     }
 
     /** Reads the sockets that were found ready, and hands over what they have brought. It returns 0 if that was nothing. */
     int receive(FragmentHandler fragments, Carrier.Arrivals to, long nowNs) {
         int work = 0;
-        for (Readable socket; (socket = ready.poll()) != null; work++) {
+        for (Watched socket; (socket = ready.poll()) != null; work++) {
             try {
                 for (int left = readsAPass; left > 0 && socket.read(); left--) {
                     work++;
@@ -299,7 +299,7 @@ final class Sockets implements PortManager, Consumer<SelectionKey>, AutoCloseabl
     }
 
     /** Binding is the only sure test of a port that other processes share the range with. */
-    SealedSocket bind(UdpChannelTransport socket, Readable reader, Runnable attempt) {
+    SealedSocket bind(UdpChannelTransport socket, Watched reader, Runnable attempt) {
         for (int left = settings.portCount(); ; left--) {
             try {
                 attempt.run();

@@ -68,7 +68,11 @@ final class UdpInlet implements CongestionControl {
         reporting = probed || position - reported > windowBytes / 4 || (hadGap && position != reported);
         hadGap = hasGap;
         probed = false;
-        return (reporting || hasGap) && !image.isClosed() && DriverInternals.report(driver, nowNs);
+        if ((!reporting && !hasGap) || image.isClosed()) {
+            return false;
+        }
+        DriverInternals.report(driver, nowNs);
+        return hasGap && DriverInternals.askForGap(driver);
     }
 
     @Override
