@@ -65,7 +65,7 @@ static bool describe(struct writer *out) {
     if (!getcwd(path, sizeof path)) {
         return false;
     }
-    put_number(out, 7, 4);
+    put_number(out, 8, 4);
     put_bytes(out, text_of(RELEASE));
     put_bytes(out, text_of(uri));
     put_texts(out, arguments + 3);
@@ -81,6 +81,7 @@ static bool describe(struct writer *out) {
         put_bytes(out, (struct bytes){(uint8_t *)path, (size_t)length});
     }
     end_part(out, descriptors);
+    put_number(out, (uint32_t)getpid(), 4);
     return true;
 }
 

@@ -17,8 +17,9 @@ enum {
     INPUT_CHUNK_BYTES = 256 << 10,
     FOREGROUND_POLL_MS = 200,
     LAST_WRITES_MS = 2000,
-    /* A pipe's default size slows a flood down, but a larger one counts against the user's limit. */
-    FLOOD_BYTES = 32 << 20,
+    /* A pipe's default size slows a flood down, but a larger one counts against the user's limit. From here on
+       the instance may write to the pipe itself: see ClientPipe.java. */
+    FLOOD_BYTES = 4 << 20,
     PIPE_BYTES = 1 << 20,
 };
 

@@ -11,6 +11,8 @@ import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** One of the native client's two writers, as two streams that keep their order. One thread at a time writes. */
 final class ClientLane {
@@ -21,13 +23,18 @@ final class ClientLane {
 
     private final Request client;
     private final int number;
+    private final Supplier<@Nullable ClientPipe> ownPipe;
     private final List<Payload> pending = new ArrayList<>();
     private int pendingBytes;
     private int descriptor;
+    private long sentBytes;
+    private boolean triedPipe;
+    private volatile @Nullable ClientPipe pipe;
     private volatile CompletableFuture<String> written = CompletableFuture.completedFuture("");
     private volatile boolean gone;
 
-    ClientLane(Request client, int number) {
+    ClientLane(Request client, int number, Supplier<@Nullable ClientPipe> ownPipe) {
+        this.ownPipe = ownPipe;
         this.client = client;
         this.number = number;
     }
@@ -40,9 +47,27 @@ final class ClientLane {
     void onGone() {
         gone = true;
         written.complete("Broken pipe");
+        ClientPipe open = pipe;
+        if (open != null) {
+            open.close();
+        }
     }
 
     private void add(int target, Payload bytes) throws IOException {
+        if (!triedPipe && sentBytes >= ClientPipe.FLOOD_BYTES) {
+            triedPipe = true;
+            pipe = ownPipe.get();
+            if (gone) {
+                onGone();
+            }
+        }
+        ClientPipe direct = pipe;
+        if (direct != null && target == 1) {
+            awaitWritten();
+            direct.write(bytes);
+            return;
+        }
+        sentBytes += bytes.length();
         for (int at = 0; at < bytes.length(); ) {
             if (pendingBytes == ITEM_BYTES || (pendingBytes > 0 && target != descriptor)) {
                 send(Deed.WRITE);

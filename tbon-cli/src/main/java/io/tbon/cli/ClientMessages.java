@@ -14,6 +14,7 @@ final class ClientMessages {
      * @param release the client's version
      * @param uri the one by which it came
      * @param descriptors where its standard input, output and error lead
+     * @param pid the client's, as it knows it
      * @param rehearsal whether the instance itself asks; the native client leaves this out
      */
     @Message
@@ -25,6 +26,7 @@ final class ClientMessages {
             Payload directory,
             ResourceLimits limits,
             List<String> descriptors,
+            int pid,
             boolean rehearsal) {}
 
     /** What the instance has the client do. */

@@ -118,7 +118,8 @@ final class IdleRehearsal {
                 environment,
                 Payload.of("/"),
                 ResourceLimits.ofThisProcess(),
-                List.of("/dev/null", "pipe:", "pipe:"),
+                List.of("/dev/null", "/dev/null", "/dev/null"),
+                0,
                 true);
     }
 

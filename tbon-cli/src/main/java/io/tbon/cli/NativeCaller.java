@@ -55,7 +55,9 @@ final class NativeCaller implements Caller {
         this.command = command;
         this.instance = instance;
         this.threads = threads;
-        lanes = List.of(new ClientLane(client, 0), new ClientLane(client, 1));
+        lanes = List.of(
+                new ClientLane(client, 0, () -> null),
+                new ClientLane(client, 1, () -> ClientPipe.open(command.pid(), descriptor(1))));
     }
 
     /** Runs the command to its end, on a thread that may wait. */
@@ -76,6 +78,7 @@ final class NativeCaller implements Caller {
         } catch (UncheckedIOException e) {
             exitCode = Failures.report(this, e);
         } finally {
+            onGone();
             order(Deed.EXIT, exitCode, "");
             client.reply();
         }
@@ -101,7 +104,7 @@ final class NativeCaller implements Caller {
         request.reply();
     }
 
-    /** The client has ended, or the instance is about to. Its job goes with it. */
+    /** The client or the instance has ended, or is about to. Its job goes with it. */
     void onGone() {
         gone = true;
         lanes.forEach(ClientLane::onGone);

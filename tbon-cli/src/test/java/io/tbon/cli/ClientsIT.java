@@ -142,6 +142,18 @@ class ClientsIT {
     }
 
     @Test
+    void aFloodKeepsItsOrderWithStderrAndItsPipeEndsWithItEvenIfItIsKilled() {
+        Result result = bash("""
+        $TBON run -n 1 sh -c 'yes | head -c 20000000; sleep 0.2; echo aside >&2; sleep 0.2; echo last' 2>&1 | tail -n 3
+        $TBON run -n 1 yes | head -c 20000000 | wc -c; echo "${PIPESTATUS[0]}"
+        { (echo $BASHPID >pid; exec $TBON run -n 1 yes) || true; } 2>/dev/null |
+          { head -c 20000000 >/dev/null; sleep 0.2; kill -KILL "$(<pid)"; cat >/dev/null; echo ended; }
+        """);
+
+        assertThat(result).isEqualTo(new Result(0, "y\naside\nlast\n20000000\n141\nended\n", ""));
+    }
+
+    @Test
     void termEndsItWhileNobodyReadsItsOutput() {
         bash("""
                 mkfifo pipe
