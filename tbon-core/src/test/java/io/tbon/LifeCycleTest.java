@@ -198,6 +198,26 @@ class LifeCycleTest {
         }
     }
 
+    /** The loop sleeps after a pass without work. These requests cross the end of several of Aeron's terms. */
+    @Test
+    void noPassIsIdleWhileAFrameWaitsInSharedMemory() throws Exception {
+        try (Overlay tree = Cluster.tree(2, 2)
+                .service("back", broker -> request -> request.reply(request.payload()))
+                .drivenByCaller()
+                .open()) {
+            Agent agent = tree.agent();
+            while (!tree.ready().isDone()) {
+                agent.doWork();
+            }
+            for (int i = 0; i < 1000; i++) {
+                CompletableFuture<Payload> reply = tree.broker(0).request(1, "back", Payload.wrap(new byte[i]));
+                while (!reply.isDone()) {
+                    assertThat(agent.doWork()).as("the work of a pass").isPositive();
+                }
+            }
+        }
+    }
+
     static Function<Broker, Service> hooks(
             Function<Broker, CompletionStage<?>> start, Function<Broker, CompletionStage<?>> stop) {
         return broker -> new Service() {

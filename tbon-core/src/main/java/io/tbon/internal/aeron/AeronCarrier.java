@@ -100,6 +100,10 @@ public final class AeronCarrier implements Carrier, AutoCloseable {
         long driverNs = clock.advance(nowNs);
         offeredLocally = false;
         int work = shared == null ? 0 : shared.poll(fragments, FRAGMENTS_A_POLL);
+        if (work == 0 && shared != null) {
+            // A poll stops at the end of a term, so the first may have passed only the padding there.
+            work = shared.poll(fragments, FRAGMENTS_A_POLL);
+        }
         if (sockets != null) {
             work += sockets.receive(fragments, arrivals, driverNs);
         }
