@@ -24,7 +24,7 @@ import java.util.concurrent.TimeUnit;
  * compiled. The root's have a rank in every process, and another daemon's only in its own.
  */
 final class IdleRehearsal {
-    private static final int MAX_JOBS = 150;
+    private static final int MAX_JOBS = 1000;
 
     /** The time that the jobs may take together. */
     private static final long BUDGET_NS = TimeUnit.SECONDS.toNanos(4);
@@ -35,7 +35,7 @@ final class IdleRehearsal {
     /** After a job that failed, as one does where there is real work. It counts as several. */
     private static final long BUSY_PAUSE_MS = 1000;
 
-    private static final int BUSY_COST_JOBS = 5;
+    private static final int BUSY_COST_JOBS = 30;
 
     private static final String RANK = Rehearsal.PMI_START + """
                 for round in 1 2 3 4 5 6 7 8; do pmi barrier_in; done
