@@ -12,14 +12,19 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { GREETING_MS = 1000, PATIENCE_S = 30, RESOURCES = 16 };
+enum { GREETING_MS = 1000, PATIENCE_S = 30, WRITES_POLL_MS = 5, RESOURCES = 16 };
 
 static const char SCHEME[] = "unix://", OWN_NAME[] = "tbon-client";
 
 static char **arguments;
 static const char *uri;
 static bool begun;
+static int signals;
+/* What to print if the instance goes away. */
 static struct bytes parting;
+/* How long the instance may be silent, or -1, and what to print then. */
+static int patience_ms = PATIENCE_S * 1000;
+static struct bytes lateness;
 
 static _Noreturn void become(char **command) {
     execv(command[0], command);
@@ -33,12 +38,27 @@ static _Noreturn void use_jvm(void) {
     become(arguments + 1);
 }
 
+/* What has come is still written, however slow its reader is. */
 static _Noreturn void end_with_instance(void) {
-    await_writes();
+    catch_signals(false);
+    while (has_unwritten()) {
+        if (poll(&(struct pollfd){signals, POLLIN, 0}, 1, WRITES_POLL_MS) == 1) {
+            take_signal(signals);
+        }
+    }
     if (parting.length > 0) {
         fwrite(parting.at, 1, parting.length, stderr);
     } else {
         fprintf(stderr, "tbon: the instance at %s went away before it had answered\n", uri);
+    }
+    _exit(TBON_FAILED);
+}
+
+static _Noreturn void give_up(void) {
+    if (lateness.length > 0) {
+        fwrite(lateness.at, 1, lateness.length, stderr);
+    } else {
+        fprintf(stderr, "tbon: cannot reach the instance at %s: it did not answer in %d s\n", uri, PATIENCE_S);
     }
     _exit(TBON_FAILED);
 }
@@ -117,8 +137,13 @@ static bool obey(struct frame frame) {
         begun = true;
         set_handle(number);
     } else if (is_text(deed, "CATCH_SIGNALS")) {
-        catch_signals();
+        catch_signals(true);
+    } else if (is_text(deed, "WAIT")) {
+        patience_ms = number > 0 && number <= INT_MAX ? (int)number : -1;
+        lateness = rest;
+        return true;
     } else if (is_text(deed, "FOLLOW_JOB")) {
+        patience_ms = -1;
         parting = rest;
         if (number) {
             begin_input();
@@ -197,7 +222,7 @@ int main(int count, char **words) {
     uri = words[2];
     struct writer command = {0};
     bool described = describe(&command);
-    int signals = hold_signals();
+    signals = hold_signals();
     int instance = described && signals >= 0 ? connect_to(uri + strlen(SCHEME)) : -1;
     if (instance < 0 || !is_greeted(instance)) {
         use_jvm();
@@ -206,15 +231,15 @@ int main(int count, char **words) {
     free(command.data);
     for (;;) {
         struct pollfd ready[] = {{instance, POLLIN, 0}, {signals, POLLIN, 0}};
-        if (poll(ready, 2, begun ? -1 : PATIENCE_S * 1000) == 0) {
-            fprintf(stderr, "tbon: cannot reach the instance at %s: it did not answer in %d s\n", uri, PATIENCE_S);
-            return TBON_FAILED;
+        bool writing = has_unwritten();
+        if (poll(ready, 2, patience_ms) == 0 && !writing) {
+            give_up();
         }
         if (ready[0].revents) {
             take_frame();
         }
-        /* Before a job is followed, an order to catch the signal may be there already. */
-        if (ready[1].revents && (parting.length > 0 || !ready[0].revents)) {
+        /* Before a job is followed, the orders that say what to do with a signal may be there, or just about to be. */
+        if (ready[1].revents && (parting.length > 0 || poll(ready, 1, begun ? 0 : GREETING_MS) == 0)) {
             take_signal(signals);
         }
     }

@@ -62,8 +62,7 @@ enum { LANES = 2 };
 
 /* Takes over the memory that holds the bytes. */
 void write_later(unsigned lane, int descriptor, struct bytes bytes, void *memory, bool flush);
-/* Gives the lanes a moment for what they still have. */
-void await_writes(void);
+bool has_unwritten(void);
 void begin_input(void);
 void answer_input(bool more);
 
@@ -73,6 +72,7 @@ void answer_input(bool more);
 int hold_signals(void);
 /* Gives each its first meaning again. */
 void release_signals(void);
-void catch_signals(void);
+/* Says whether they go to the instance, or have their usual effect. */
+void catch_signals(bool value);
 /* Acts on the signal that the descriptor has. */
 void take_signal(int descriptor);

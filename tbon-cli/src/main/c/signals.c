@@ -45,8 +45,8 @@ void release_signals(void) {
     sigprocmask(SIG_SETMASK, &first_mask, NULL);
 }
 
-void catch_signals(void) {
-    caught = true;
+void catch_signals(bool value) {
+    caught = value;
 }
 
 static bool ends_job(int number) {
@@ -58,7 +58,13 @@ static bool ends_job(int number) {
     return false;
 }
 
+/* As the JVM does: it exits at these three, where the default is to be killed, and outlives QUIT. */
 static void act_by_default(int number) {
+    if (number == SIGINT || number == SIGTERM || number == SIGHUP) {
+        _exit(128 + number);
+    } else if (number == SIGQUIT) {
+        return;
+    }
     sigset_t one;
     sigemptyset(&one);
     sigaddset(&one, number);
@@ -67,13 +73,14 @@ static void act_by_default(int number) {
     pthread_sigmask(SIG_BLOCK, &one, NULL);
 }
 
-/* Ranks have sessions of their own, so the terminal stops only this process, which must stop them first. */
+/* Ranks have sessions of their own, so the terminal stops only this process, which must stop them first. The
+   instance keeps this for a job that it has yet to launch. */
 static void stop_with_job(void) {
     sigset_t pending;
     send_news(NO_CALL, "SIGNAL", SIGSTOP, text_of(""));
     /* TSTP has discarded any earlier CONT. One that came since would not come again. */
     if (sigpending(&pending) != 0 || !sigismember(&pending, SIGCONT)) {
-        raise(SIGSTOP);
+        act_by_default(caught ? SIGSTOP : SIGTSTP);
     }
     send_news(NO_CALL, "SIGNAL", SIGCONT, text_of(""));
 }
@@ -85,10 +92,10 @@ void take_signal(int descriptor) {
         return;
     }
     int number = (int)info.ssi_signo;
-    if (!caught) {
-        act_by_default(number);
-    } else if (number == SIGTSTP) {
+    if (number == SIGTSTP) {
         stop_with_job();
+    } else if (!caught) {
+        act_by_default(number);
     } else {
         if (ends_job(number) && endings++ == 0) {
             first_ending = number == SIGTRAP || number == SIGSYS ? SIGTERM : number;

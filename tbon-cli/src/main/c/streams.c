@@ -9,14 +9,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
 enum {
     STACK_BYTES = 256 << 10,
     INPUT_CHUNK_BYTES = 256 << 10,
     FOREGROUND_POLL_MS = 200,
-    LAST_WRITES_MS = 2000,
     /* A pipe's default size slows a flood down, but a larger one counts against the user's limit. From here on
        the instance may write to the pipe itself: see ClientPipe.java. */
     FLOOD_BYTES = 4 << 20,
@@ -120,10 +118,8 @@ void write_later(unsigned number, int descriptor, struct bytes bytes, void *memo
     }
 }
 
-void await_writes(void) {
-    for (int waited_ms = 0; unwritten > 0 && waited_ms < LAST_WRITES_MS; waited_ms++) {
-        poll(NULL, 0, 1);
-    }
+bool has_unwritten(void) {
+    return unwritten > 0;
 }
 
 static bool input_is_in_background(void) {

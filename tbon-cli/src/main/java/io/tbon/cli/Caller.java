@@ -7,8 +7,10 @@ import io.tbon.job.JobResult;
 import io.tbon.job.JobSpecBuilder;
 import io.tbon.job.Redirection;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,6 +40,16 @@ interface Caller {
     void print(Payload bytes);
 
     void printError(String text);
+
+    /**
+     * Says that the instance may now take longer than it usually does to answer, up to the deadline of a call.
+     *
+     * @param lateness the cause to give if it stands still for that long
+     */
+    void expectWait(Duration deadline, String lateness);
+
+    /** Cancels a call if the caller ends first, as its own connection's end would. */
+    void cancelIfGone(Future<?> call);
 
     /** Catches the signals that would end the caller, from now on. */
     Signals catchSignals();

@@ -41,6 +41,8 @@ final class ClientMessages {
         FLUSH,
         /** Pass on the signals that would end it, and Ctrl-Z as STOP and CONT. */
         CATCH_SIGNALS,
+        /** Bear with silence for that many milliseconds, or with 0 for ever, in place of 30 s. Then print the bytes and fail. */
+        WAIT,
         /**
          * Print the bytes if the instance goes away. Unless the number is 0, send standard input, each piece when the last is
          * answered with any byte.

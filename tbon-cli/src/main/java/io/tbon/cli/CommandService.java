@@ -75,7 +75,7 @@ final class CommandService implements Service {
             loop.schedule(LAST_OUTPUT, () -> ended.complete(null));
         }
         return ended.thenRun(() -> {
-            List.copyOf(callers.values()).forEach(NativeCaller::onGone);
+            List.copyOf(callers.values()).forEach(NativeCaller::abandon);
             threads.shutdown();
         });
     }

@@ -1,5 +1,7 @@
 package io.tbon.cli;
 
+import io.tbon.Broker;
+
 /** {@code tbon grow}: more hosts for an instance that {@code tbon start} began. */
 final class GrowCommand implements ClientCommand {
     @Override
@@ -13,6 +15,7 @@ final class GrowCommand implements ClientCommand {
 
     @Override
     public int run(Arguments arguments) {
+        arguments.caller().expectWait(Broker.NO_DEADLINE, "");
         ClientOptions.client(arguments).grow(TreeOptions.hosts(arguments));
         return 0;
     }

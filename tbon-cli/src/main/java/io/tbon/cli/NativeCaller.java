@@ -17,12 +17,15 @@ import io.tbon.job.Redirection;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,16 +42,19 @@ final class NativeCaller implements Caller {
 
     private record Printed(boolean error, Payload bytes) {}
 
+    private static final long LATENESS_GRACE_MS = 200;
+
     private final Request client;
     private final TypedCommand command;
     private final Instance instance;
     private final Executor threads;
     private final List<ClientLane> lanes;
+    private final CompletableFuture<Void> gone = new CompletableFuture<>();
     private final Signals signals = new Signals().keepEarly();
     private @Nullable List<Printed> held = new ArrayList<>();
     private @Nullable Map<String, String> variables;
     private volatile @Nullable Job job;
-    private volatile boolean gone;
+    private volatile boolean silenced;
 
     NativeCaller(Request client, TypedCommand command, Instance instance, Executor threads) {
         this.client = client;
@@ -85,7 +91,9 @@ final class NativeCaller implements Caller {
     }
 
     void order(Deed deed, int number, String text) {
-        client.emit(new ClientOrder(deed, number, 0).with(List.of(Payload.of(text))));
+        if (!silenced) {
+            client.emit(new ClientOrder(deed, number, 0).with(List.of(Payload.of(text))));
+        }
     }
 
     /** For the loop thread. */
@@ -104,14 +112,16 @@ final class NativeCaller implements Caller {
         request.reply();
     }
 
-    /** The client or the instance has ended, or is about to. Its job goes with it. */
+    /** The client has ended, or is about to. Its job and its calls go with it. */
     void onGone() {
-        gone = true;
         lanes.forEach(ClientLane::onGone);
-        Job followed = job;
-        if (followed != null) {
-            followed.close();
-        }
+        gone.complete(null);
+    }
+
+    /** The instance is about to end. The client is told no exit code, which would take the cut in its output for its reader's. */
+    void abandon() {
+        silenced = true;
+        onGone();
     }
 
     @Override
@@ -159,6 +169,9 @@ final class NativeCaller implements Caller {
         if (!uri.equals(command.uri())) {
             needOwnProcess();
         }
+        if (gone.isDone()) {
+            throw new CancellationException("the client has gone");
+        }
         return instance.client();
     }
 
@@ -181,6 +194,18 @@ final class NativeCaller implements Caller {
     }
 
     @Override
+    public void expectWait(Duration deadline, String lateness) {
+        // The broker keeps the deadline too, and names who was late, so it gets a moment more.
+        long ms = deadline.toSeconds() < Integer.MAX_VALUE / 1000 - 1 ? deadline.toMillis() + LATENESS_GRACE_MS : 0;
+        order(Deed.WAIT, (int) ms, Console.complaint(lateness));
+    }
+
+    @Override
+    public void cancelIfGone(Future<?> call) {
+        gone.thenRun(() -> call.cancel(false));
+    }
+
+    @Override
     public Signals catchSignals() {
         release();
         order(Deed.CATCH_SIGNALS, 0, "");
@@ -195,9 +220,7 @@ final class NativeCaller implements Caller {
     @Override
     public CompletableFuture<JobResult> attach(Job followed, boolean input, @Nullable Redirection redirection) {
         job = followed;
-        if (gone) {
-            followed.close();
-        }
+        gone.thenRun(followed::close);
         release();
         order(
                 Deed.FOLLOW_JOB,

@@ -13,9 +13,11 @@ import io.tbon.job.Terminal;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
 /** The caller of a command that has a JVM to itself. */
@@ -72,6 +74,16 @@ final class OwnProcess implements Caller {
     @Override
     public void printError(String text) {
         Console.printError(text);
+    }
+
+    @Override
+    public void expectWait(Duration deadline, String lateness) {
+        // Its client keeps the deadlines.
+    }
+
+    @Override
+    public void cancelIfGone(Future<?> call) {
+        // Its connection ends with it.
     }
 
     @Override

@@ -5,8 +5,10 @@ import io.tbon.Payload;
 import io.tbon.Threads;
 import io.tbon.UnknownBrokerException;
 import io.tbon.UnknownServiceException;
+import io.tbon.bootstrap.InstanceClient;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 
 /** {@code tbon request}: one request to any service. */
@@ -31,9 +33,11 @@ final class RequestCommand implements ClientCommand {
         Duration deadline = arguments.has("timeout") ? arguments.duration("timeout") : Broker.DEFAULT_DEADLINE;
         Payload reply;
         try {
-            reply = ClientOptions.client(arguments)
-                    .request(broker, arguments.operand(1), text, deadline)
-                    .join();
+            InstanceClient client = ClientOptions.client(arguments);
+            arguments.caller().expectWait(deadline, "the deadline passed for '" + arguments.operand(1) + "'");
+            CompletableFuture<Payload> answer = client.request(broker, arguments.operand(1), text, deadline);
+            arguments.caller().cancelIfGone(answer);
+            reply = answer.join();
         } catch (CompletionException e) {
             boolean mistyped =
                     e.getCause() instanceof UnknownBrokerException || e.getCause() instanceof UnknownServiceException;

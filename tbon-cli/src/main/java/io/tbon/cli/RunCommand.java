@@ -1,5 +1,6 @@
 package io.tbon.cli;
 
+import io.tbon.Broker;
 import io.tbon.bootstrap.InstanceBuilder;
 import io.tbon.bootstrap.InstanceClient;
 import io.tbon.job.Job;
@@ -116,6 +117,7 @@ final class RunCommand implements ClientCommand {
             throw new IllegalArgumentException(
                     "--stdout, --stderr and --timestamps need this command to stay; with --detach, use --output");
         }
+        caller.expectWait(Broker.NO_DEADLINE, "");
         caller.print(client.detach(spec) + "\n");
         return 0;
     }

@@ -2,6 +2,7 @@ package io.tbon.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tbon.bootstrap.Instance;
 import io.tbon.testkit.Command;
 import io.tbon.testkit.Needs;
 import io.tbon.testkit.Result;
@@ -11,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -207,6 +209,54 @@ class ClientsIT {
                 assertThat(tbon.await().exited(125).stderr())
                         .isEqualTo("tbon: the instance went away while job 1 ran\n");
             }
+        }
+    }
+
+    @Test
+    void aSlowReaderGetsAllOfAJobThatEndedBeforeItsInstanceOrElseAFailure() {
+        Result result = bash("""
+        JAVA_HOME=$1 $TBON start >uri & instance=$!
+        until [ -s uri ]; do sleep 0.05; done
+        $TBON run --uri "$(<uri)" sh -c 'seq 30000; touch ended' | {
+          until [ -e ended ]; do sleep 0.05; done; sleep 0.5; kill $instance
+          while [ -e /proc/$instance/fd/0 ]; do sleep 0.05; done; wc -l; }
+        """, System.getProperty("java.home"));
+
+        assertThat(result.exitCode()).isIn(0, 125);
+        assertThat(result.stderr().isEmpty()).as(result.toString()).isEqualTo(result.exitCode() == 0);
+        assertThat(Integer.parseInt(result.stdout().strip()))
+                .matches(lines -> lines == 30_000 || result.exitCode() == 125)
+                .isPositive();
+    }
+
+    @Test
+    void aRequestEndsAtItsDeadlineThoughTheInstanceStandsStillAndIsCancelledWithItsClient() {
+        CompletableFuture<Void> arrived = new CompletableFuture<>();
+        CompletableFuture<Void> cancelled = new CompletableFuture<>();
+        CompletableFuture<Void> still = new CompletableFuture<>();
+        try (Instance own = Instance.builder()
+                .setup(StandingSetup.class)
+                .setup((tree, none) -> tree.service("wait", broker -> request -> {
+                    request.onCancel(() -> cancelled.complete(null));
+                    if (!arrived.complete(null)) {
+                        still.join();
+                    }
+                }))
+                .start()) {
+            try (Running waiting = client.of(Command.tbon("request", "--uri", own.uri(), 0, "wait"))
+                    .start()) {
+                arrived.join();
+                waiting.signal("TERM");
+                waiting.await().exited(143);
+            }
+            cancelled.join();
+
+            Result late = client.of(Command.tbon("request", "--uri", own.uri(), "--timeout", "0.2", 0, "wait"))
+                    .run();
+            still.complete(null);
+            assertThat(late).isEqualTo(new Result(125, "", "tbon: the deadline passed for 'wait'\n"));
+        } finally {
+            still.complete(null);
         }
     }
 

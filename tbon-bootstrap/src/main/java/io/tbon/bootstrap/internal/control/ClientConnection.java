@@ -12,6 +12,7 @@ import java.net.StandardProtocolFamily;
 import java.net.URI;
 import java.net.UnixDomainSocketAddress;
 import java.nio.ByteBuffer;
+import java.nio.channels.ClosedChannelException;
 import java.nio.channels.ClosedSelectorException;
 import java.nio.channels.Selector;
 import java.nio.channels.SocketChannel;
@@ -22,6 +23,7 @@ import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
@@ -186,17 +188,24 @@ public final class ClientConnection implements Gateway {
         if (!address.login().isEmpty()) {
             SshTunnel ssh = new SshTunnel(address);
             tunnel = ssh;
-            try {
-                socket = threads.call("tbon-ssh", ssh::awaitSocket).get(PATIENCE.toSeconds(), TimeUnit.SECONDS);
-            } catch (ExecutionException e) {
-                throw new IOException(Threads.explain(Objects.requireNonNullElse(e.getCause(), e)), e);
-            } catch (TimeoutException | InterruptedException e) {
-                throw silence(address.uri());
-            }
+            socket = awaitLogin(threads.call("tbon-ssh", ssh::awaitSocket));
         }
         channel.configureBlocking(false);
         channel.connect(UnixDomainSocketAddress.of(socket));
         connection.register(selector, this);
+    }
+
+    private Path awaitLogin(Future<Path> socket) throws IOException {
+        while (!ended.isDone()) {
+            try {
+                return socket.get(TICK_MS, TimeUnit.MILLISECONDS);
+            } catch (TimeoutException notYet) {
+                tick(System.nanoTime());
+            } catch (ExecutionException | InterruptedException e) {
+                throw new IOException(Threads.explain(Objects.requireNonNullElse(e.getCause(), e)), e);
+            }
+        }
+        throw new ClosedChannelException();
     }
 
     private void receive(ControlFrame frame) {
