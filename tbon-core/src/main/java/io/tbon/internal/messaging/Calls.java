@@ -28,6 +28,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import org.agrona.collections.IntArrayList;
@@ -38,6 +39,8 @@ import org.jspecify.annotations.Nullable;
  * keeps the outcome in turn, until the call is released, so that it never runs twice.
  */
 public final class Calls implements EpochListener, Draining {
+    public static final Decoder<Payload> ANSWER = (answer, missing) -> answer;
+
     private static final int BUDGET_BYTES = 64 << 20;
     private static final int CALL_COST_BYTES = 2 << 10;
 
@@ -50,6 +53,7 @@ public final class Calls implements EpochListener, Draining {
 
     private static final long CALLS_THAT_FIT = Runtime.getRuntime().maxMemory() / HEAP_BYTES_PER_CALL;
 
+    private static final int LARGEST_INLINE_BYTES = 8 << 10;
     private static final int RELEASE_BATCH = 256;
     private static final long RELEASE_DELAY_NS = 20_000_000;
     private static final int ID_BITS = 41;
@@ -82,7 +86,20 @@ public final class Calls implements EpochListener, Draining {
 
     /** Any thread may call this. One that is not the loop's waits here while too much is unanswered. */
     public <T> CompletableFuture<T> call(Frame draft, BrokerSet targets, Decoder<T> decoder, Duration deadline) {
-        return submit(new Call<>(loop, this, draft, targets, decoder, null), deadline);
+        return submit(new Call<>(loop, this, draft, targets, decoder, null), deadline, null);
+    }
+
+    /**
+     * As {@link #call}, for one broker. Where it is another thread's only call, and short, that thread sends it by {@code
+     * inline} and need not wake the loop. Calls that overlap go by the loop, where they share datagrams.
+     */
+    public CompletableFuture<Payload> request(Frame draft, BrokerSet target, Duration deadline, Executor inline) {
+        // A call that leaves by its first edge runs none of the user's code here.
+        boolean leaves = members.local().size() == 1 && draft.target() != draft.origin();
+        return submit(
+                new Call<>(loop, this, draft, target, ANSWER, null),
+                deadline,
+                leaves && draft.body().length() <= LARGEST_INLINE_BYTES ? inline : null);
     }
 
     /** As {@link #call}, for many replies. */
@@ -91,12 +108,12 @@ public final class Calls implements EpochListener, Draining {
         if (target.isEmpty()) {
             reader.call.completeExceptionally(members.unknown(draft.target()));
         } else {
-            submit(reader.call, deadline);
+            submit(reader.call, deadline, null);
         }
         return reader;
     }
 
-    private <T> Call<T> submit(Call<T> call, Duration deadline) {
+    private <T> Call<T> submit(Call<T> call, Duration deadline, @Nullable Executor inline) {
         long deadlineNs = Timers.nanos(deadline);
         call.beganNs = loop.nowNs();
         call.expiryNs = call.beganNs + deadlineNs;
@@ -114,7 +131,12 @@ public final class Calls implements EpochListener, Draining {
             }
             call.permits = cost;
         }
-        loop.execute(() -> begin(call));
+        Runnable begin = () -> begin(call);
+        if (inline != null && call.permits > 0 && budget.availablePermits() + call.permits == BUDGET_BYTES) {
+            inline.execute(() -> loop.execute(begin));
+        } else {
+            loop.execute(begin);
+        }
         return call;
     }
 

@@ -37,8 +37,6 @@ import org.jspecify.annotations.Nullable;
 final class LocalBroker implements Broker {
     private static final int MAX_NAME_LENGTH = 1024;
 
-    private static final Calls.Decoder<Payload> ANSWER = (answer, missing) -> answer;
-
     private final Parts parts;
     private final int id;
 
@@ -77,13 +75,13 @@ final class LocalBroker implements Broker {
         BrokerSet targets = single(target);
         return targets.isEmpty()
                 ? CompletableFuture.failedFuture(parts.members.unknown(target))
-                : parts.calls.call(request, targets, ANSWER, deadline);
+                : parts.calls.request(request, targets, deadline, parts.overlay::runInline);
     }
 
     @Override
     public CompletableFuture<Payload> requestUpstream(String topic, Payload payload, Duration deadline) {
         Frame request = draft(Kind.REQUEST, Frame.ANY, topic, payload);
-        return parts.calls.call(request, BrokerSet.EMPTY, ANSWER, deadline);
+        return parts.calls.call(request, BrokerSet.EMPTY, Calls.ANSWER, deadline);
     }
 
     @Override
