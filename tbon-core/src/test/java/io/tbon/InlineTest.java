@@ -59,11 +59,23 @@ class InlineTest {
         assertThat(worker.join().getName()).isEqualTo("tbon-loop");
     }
 
+    @Test
+    void aLoneRequestToTheCallersOwnBrokerIsStillHandledByTheLoop() {
+        for (int i = 0; i < 200; i++) {
+            assertThat(broker.request(i % 2, "thread", Payload.EMPTY).join().text())
+                    .isEqualTo("tbon-loop");
+        }
+    }
+
     private static OverlayBuilder process(int number) {
         return Overlay.builder()
                 .size(2)
                 .processes(2)
                 .process(number)
+                .service(
+                        "thread",
+                        self -> request ->
+                                request.reply(Payload.of(Thread.currentThread().getName())))
                 .service("echo", self -> request -> request.reply(request.payload()));
     }
 }
