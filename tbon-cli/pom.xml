@@ -18,6 +18,8 @@
     <maven.compiler.release/>
     <maven.compiler.source>17</maven.compiler.source>
     <maven.compiler.target>17</maven.compiler.target>
+    <!-- 1 builds the native client with the sanitizers. -->
+    <sanitize.client/>
     <lib>${project.build.directory}/lib</lib>
     <build.started>${maven.build.timestamp}</build.started>
     <maven.source.skip>true</maven.source.skip>
@@ -140,6 +142,7 @@
                 <apply executable="${project.basedir}/../config/compile-c" parallel="true" os="Linux" failonerror="true">
                   <arg file="${lib}/tbon-client"/>
                   <arg line="-static -pthread"/>
+                  <env key="TBON_SANITIZE" value="${sanitize.client}"/>
                   <arg value="-DRELEASE=&quot;${project.version}&quot;"/>
                   <srcfile/>
                   <sort>

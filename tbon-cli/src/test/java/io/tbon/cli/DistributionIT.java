@@ -105,6 +105,19 @@ class DistributionIT {
     }
 
     @Test
+    void theNativeClientRunsBothMpisInAnInstanceOverSsh() {
+        Client.program();
+        String inside = "unset TBON_CLIENT; for hello; do JAVA_HOME=/nonexistent \"$0\" run -n 8 $hello; done";
+        Path tbon = directory.resolve("my apps/bin/tbon");
+        Command start = Command.of(tbon, "start", "--hosts", "node[0-1]", "--", "sh", "-c", inside, tbon)
+                .with(Programs.mpichHello(), Programs.openMpiHello());
+
+        Result result = Testnet.hosts(2, start).env("TBON_ARCHIVE", "off").run();
+
+        assertThat(result.succeeded().lines()).hasSize(2).allMatch(line -> line.startsWith("size=8 sum=28 nodes=2 "));
+    }
+
+    @Test
     void aDamagedArchiveCostsOnlyTime() throws IOException {
         Path archive = archive();
         Path kept = Files.move(archive, directory.resolve("kept"));
