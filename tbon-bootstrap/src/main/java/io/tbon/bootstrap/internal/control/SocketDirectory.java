@@ -21,6 +21,7 @@ import java.util.concurrent.ThreadLocalRandom;
 final class SocketDirectory implements SocketPlace {
     private static final String SOCKET = "socket";
     private static final int MAX_SOCKET_PATH_BYTES = 100;
+    private static final long BIND_PATIENCE_MS = 60_000;
 
     private final Path parent;
     private final String prefix;
@@ -78,10 +79,16 @@ final class SocketDirectory implements SocketPlace {
                     && Files.isDirectory(other, LinkOption.NOFOLLOW_LINKS)
                     && Files.getAttribute(other, "unix:uid", LinkOption.NOFOLLOW_LINKS)
                             .equals(Files.getAttribute(directory, "unix:uid"))
-                    && !listens(other.resolve(SOCKET));
+                    && !listens(other.resolve(SOCKET))
+                    && !mayBeAboutToBind(other);
         } catch (IOException | NumberFormatException | IndexOutOfBoundsException notOurs) {
             return false;
         }
+    }
+
+    private static boolean mayBeAboutToBind(Path other) throws IOException {
+        return !Files.exists(other.resolve(SOCKET), LinkOption.NOFOLLOW_LINKS)
+                && System.currentTimeMillis() - Files.getLastModifiedTime(other).toMillis() < BIND_PATIENCE_MS;
     }
 
     /** The pid alone cannot tell, as the maker may be in another pid namespace. */

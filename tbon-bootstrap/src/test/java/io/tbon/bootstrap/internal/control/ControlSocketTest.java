@@ -198,6 +198,7 @@ class ControlSocketTest {
         String prefix = socket.getParent().getFileName().toString().replaceAll("\\d+-\\w+$", "");
         Path stale = Files.createDirectory(socket.getParent().resolveSibling(prefix + "99999999-a"));
         Path otherNamespace = Files.createDirectory(stale.resolveSibling(prefix + "99999999-b"));
+        Path aboutToBind = Files.createDirectory(stale.resolveSibling(prefix + "99999999-c"));
         listen(stale).close();
 
         try (ServerSocketChannel living = listen(otherNamespace);
@@ -205,6 +206,7 @@ class ControlSocketTest {
             next.serve(tree.broker(0), Threads.DEFAULT);
 
             assertThat(stale).doesNotExist();
+            assertThat(aboutToBind).exists();
             assertThat(((UnixDomainSocketAddress) living.getLocalAddress()).getPath())
                     .exists();
             assertThat(socket).exists();
