@@ -134,7 +134,7 @@ final class EventLoop implements Agent {
 
     /** Makes the calls, and sends what they lead to from this thread if that spares waking the loop's. */
     void runInline(Runnable calls) {
-        if (Thread.currentThread().isInterrupted() || !tasks.borrow()) {
+        if (exactTimers || Thread.currentThread().isInterrupted() || !tasks.borrow()) {
             calls.run();
             return;
         }
