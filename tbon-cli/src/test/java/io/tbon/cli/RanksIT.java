@@ -1,5 +1,7 @@
 package io.tbon.cli;
 
+import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.ParameterizedTest;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -38,6 +40,27 @@ class RanksIT {
 
             await().atMost(Duration.ofMinutes(1)).until(() -> pids.stream().noneMatch(RanksIT::runs));
         }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aJobIsTheSameWithAndWithoutTheNativeLibrary(boolean with, @TempDir Path directory) throws IOException {
+        Needs.program(with ? "cc" : "prlimit");
+        String rank = "ulimit -n; umask; ls /proc/$$/fd; setsid sleep 600 >&- 2>&- & echo $!";
+        String options = "-Xlog:class+load:file=loaded" + (with ? "" : " -Dtbon.native=off");
+        String caller = "ulimit -Sn 321; umask 027; TBON_JAVA_OPTS= \"$TBON\" run -n 1 sh -c \"$0\"";
+
+        List<String> lines = Command.bash("exec \"$TBON\" start -- bash -c \"$1\" \"$2\"", caller, rank)
+                .env("TBON_JAVA_OPTS", options)
+                .in(directory)
+                .run()
+                .succeeded()
+                .lines();
+
+        assertThat(lines).startsWith("321", "0027", "0", "1", "2", "7").hasSize(7);
+        await().atMost(Duration.ofMinutes(1)).until(() -> !runs(lines.get(6)));
+        assertThat(Files.readString(directory.resolve("loaded")).contains(" io.tbon.jni.Libc$Jna "))
+                .isEqualTo(!with);
     }
 
     @Test
