@@ -99,7 +99,11 @@ public final class SocketLoop implements Runnable {
 
     /** Opens a link to another port of loopback. Only the loop's thread may call this. */
     public PortConnection connect(int otherPort) throws IOException {
-        return adopt(SocketChannel.open(onLoopback(otherPort)));
+        try {
+            return adopt(SocketChannel.open(onLoopback(otherPort)));
+        } catch (IOException e) {
+            throw new IOException("cannot relay a rank's connection (see ulimit -n): " + e.getMessage(), e);
+        }
     }
 
     /** Takes a link from the loop whose thread is calling. The greeting runs on this loop's, unless that has ended. */
