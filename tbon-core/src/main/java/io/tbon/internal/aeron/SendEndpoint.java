@@ -126,6 +126,7 @@ final class SendEndpoint extends SendChannelEndpoint implements SealedSocket.Rea
 
     /** Returns the length that Aeron expects, or 0 for one of its ordinary heartbeats, which the probes replace. */
     @Override
+    @SuppressWarnings("ReferenceEquality") // Each term has one buffer, and equals would compare their bytes.
     public int send(ByteBuffer buffer) {
         int from = buffer.position();
         int to = buffer.limit();
