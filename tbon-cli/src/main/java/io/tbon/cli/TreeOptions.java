@@ -8,6 +8,7 @@ import io.tbon.bootstrap.Instance;
 import io.tbon.bootstrap.InstanceBuilder;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 
 /** The TREE options, which describe an instance. */
@@ -60,10 +61,17 @@ final class TreeOptions {
         setPlacement(builder, arguments);
         setNetwork(builder, arguments);
         setTimeouts(builder, arguments);
-        if (Log.debugging()) {
-            builder.debugLog(Console::complain).jvmOptions(List.of("-D" + Log.DEBUG_PROPERTY + "=true"));
+        List<String> others = new ArrayList<>();
+        // bin/tbon gives it, and says why.
+        String option = System.getProperty("tbon.others.option");
+        if (option != null) {
+            others.add(option);
         }
-        return builder;
+        if (Log.debugging()) {
+            builder.debugLog(Console::complain);
+            others.add("-D" + Log.DEBUG_PROPERTY + "=true");
+        }
+        return builder.jvmOptions(others);
     }
 
     /** Returns the hosts of every {@code --hosts}. */
