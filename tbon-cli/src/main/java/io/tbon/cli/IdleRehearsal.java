@@ -20,8 +20,9 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Runs small jobs in a new instance, by way of its own control socket, so that the first real one finds the code loaded and
- * compiled. The root's have a rank in every process, and another daemon's only in its own.
+ * Runs small jobs in a new instance, as the native client would, so that the first real one finds the code loaded and
+ * compiled. The root's have a rank in every process, and another daemon's only in its own. It takes none of
+ * the control socket's connections.
  */
 final class IdleRehearsal {
     private static final int MAX_JOBS = 1000;
@@ -48,7 +49,7 @@ final class IdleRehearsal {
 
     IdleRehearsal(Instance instance) {
         this.instance = instance;
-        client = InstanceClient.of(instance.uri());
+        client = instance.client();
     }
 
     /** Begins on a thread of its own, unless the system property {@code tbon.rehearse} is false. A failure only ends it. */
