@@ -43,7 +43,8 @@ final class ScaleCases {
         Duration window = Duration.ofSeconds(4L * trial.runs());
         try (Shell.Started instance = trial.shell().start("--size 1024")) {
             ProcessHandle process = ProcessHandle.of(pidOf(instance, 0)).orElseThrow();
-            Thread.sleep(3000);
+            // The rehearsal takes its first five seconds.
+            Thread.sleep(8000);
             Duration before = process.info().totalCpuDuration().orElseThrow();
             Thread.sleep(window.toMillis());
             Duration used = process.info().totalCpuDuration().orElseThrow().minus(before);
