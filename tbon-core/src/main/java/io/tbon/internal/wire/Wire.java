@@ -187,9 +187,13 @@ public final class Wire implements Carrier.Arrivals, Inlets.Taker, Draining {
         int sequence = buffer.getInt(offset, LITTLE_ENDIAN);
         int bytesAt = offset + Link.HEADER_LENGTH;
         int bytesLength = length - Link.HEADER_LENGTH;
+        // Counted first, since whoever these frames wake may read the count at once.
+        traffic.bytesReceived += bytesLength;
         if (inlets.onMessage(stream, sequence, buffer, bytesAt, bytesLength, receiver())) {
-            traffic.bytesReceived += bytesLength;
-        } else if (sequence == 0) {
+            return;
+        }
+        traffic.bytesReceived -= bytesLength;
+        if (sequence == 0) {
             byte[] greeting = new byte[bytesLength];
             buffer.getBytes(bytesAt, greeting);
             onGreeting(stream, Payload.wrap(greeting).reader());
