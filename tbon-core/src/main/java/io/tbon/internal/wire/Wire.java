@@ -189,14 +189,13 @@ public final class Wire implements Carrier.Arrivals, Inlets.Taker, Draining {
         int bytesLength = length - Link.HEADER_LENGTH;
         // Counted first, since whoever these frames wake may read the count at once.
         traffic.bytesReceived += bytesLength;
-        if (inlets.onMessage(stream, sequence, buffer, bytesAt, bytesLength, receiver())) {
-            return;
-        }
-        traffic.bytesReceived -= bytesLength;
-        if (sequence == 0) {
-            byte[] greeting = new byte[bytesLength];
-            buffer.getBytes(bytesAt, greeting);
-            onGreeting(stream, Payload.wrap(greeting).reader());
+        if (!inlets.onMessage(stream, sequence, buffer, bytesAt, bytesLength, receiver())) {
+            traffic.bytesReceived -= bytesLength;
+            if (sequence == 0) {
+                byte[] greeting = new byte[bytesLength];
+                buffer.getBytes(bytesAt, greeting);
+                onGreeting(stream, Payload.wrap(greeting).reader());
+            }
         }
         inlets.review();
     }
