@@ -166,6 +166,12 @@ public final class BrokerSet implements Iterable<Integer> {
                 }
                 return broker;
             }
+
+            /** The inherited one loads a lambda. */
+            @Override
+            public Integer next() {
+                return nextInt();
+            }
         };
     }
 

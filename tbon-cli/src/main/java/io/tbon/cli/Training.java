@@ -116,7 +116,7 @@ final class Training implements AutoCloseable {
                             .map(name -> name.substring(0, name.lastIndexOf('.')))
                             .filter(name -> name.startsWith("io/tbon/")
                                     || name.startsWith("com/sun/jna/")
-                                    || listed.contains(name.split("\\$\\$", 2)[0]))
+                                    || name.contains("$$Lambda"))
                             .filter(name -> !listed.contains(name))
                             .forEach(classes::add);
                 }

@@ -1,11 +1,5 @@
 package io.tbon.cli.build;
 
-import static org.objectweb.asm.Opcodes.ACC_FINAL;
-import static org.objectweb.asm.Opcodes.ACC_PRIVATE;
-import static org.objectweb.asm.Opcodes.ACC_PUBLIC;
-import static org.objectweb.asm.Opcodes.ACC_STATIC;
-import static org.objectweb.asm.Opcodes.ACC_SUPER;
-import static org.objectweb.asm.Opcodes.ACC_SYNTHETIC;
 import static org.objectweb.asm.Opcodes.H_INVOKEINTERFACE;
 import static org.objectweb.asm.Opcodes.H_INVOKESTATIC;
 import static org.objectweb.asm.Opcodes.H_INVOKEVIRTUAL;
@@ -19,19 +13,14 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import org.objectweb.asm.ClassWriter;
 import org.objectweb.asm.Handle;
 import org.objectweb.asm.Type;
 import org.objectweb.asm.commons.GeneratorAdapter;
 import org.objectweb.asm.commons.Method;
 
-/**
- * One lambda or method reference as a class. That holds what was captured, and calls a static method that is added to the
- * class around it, its body, from where a private target can be reached.
- */
+/** One lambda or method reference. Its body is a static method that is added to the class around it, from where a private target can be reached. */
 final class PlainLambda {
     static final String BOOTSTRAP = "java/lang/invoke/LambdaMetafactory.metafactory";
-    static final String FACTORY = "of";
 
     private static final Type OBJECT = Type.getType(Object.class);
     private static final Map<Type, Type> UNBOXED = Map.of(
@@ -44,56 +33,35 @@ final class PlainLambda {
             Type.getType(Float.class), Type.FLOAT_TYPE,
             Type.getType(Double.class), Type.DOUBLE_TYPE);
 
+    final LambdaClass.Shape shape;
+    final Method body;
+
     private final String owner;
-    private final Type self;
-    private final Method factory;
-    private final Type[] captured;
-
-    /** The interface's method as it is declared. */
-    private final Method erased;
-
-    /** Its type with the type variables filled in. */
-    private final Type specific;
+    private final boolean ownerIsInterface;
+    /** The types of what is captured, and then the method's, with the type variables filled in. */
+    private final List<Type> specific = new ArrayList<>();
 
     private final Handle target;
-    private final Method body;
 
-    PlainLambda(String owner, int number, String methodName, String factoryTypes, Object[] constants) {
+    /** The call site is named after the interface's method, takes what is captured, and returns the interface. */
+    PlainLambda(String owner, boolean ownerIsInterface, String bodyName, Method callSite, Object[] constants) {
         this.owner = owner;
-        self = Type.getObjectType(owner + "$$Lambda" + number);
-        factory = new Method(FACTORY, factoryTypes);
-        captured = factory.getArgumentTypes();
-        erased = new Method(methodName, ((Type) constants[0]).getDescriptor());
+        this.ownerIsInterface = ownerIsInterface;
+        Method erased = new Method(callSite.getName(), ((Type) constants[0]).getDescriptor());
         target = (Handle) constants[1];
-        specific = (Type) constants[2];
-        Type[] parameters = Stream.concat(Stream.of(captured), Stream.of(erased.getArgumentTypes()))
+        specific.addAll(List.of(callSite.getArgumentTypes()));
+        List<Type> captured =
+                specific.stream().map(type -> isPrimitive(type) ? type : OBJECT).toList();
+        specific.addAll(List.of(((Type) constants[2]).getArgumentTypes()));
+        shape = new LambdaClass.Shape(
+                owner.substring(0, owner.lastIndexOf('/') + 1), callSite.getReturnType(), erased, captured);
+        Type[] parameters = Stream.concat(captured.stream(), Stream.of(erased.getArgumentTypes()))
                 .toArray(Type[]::new);
-        body = new Method("linked$" + number, erased.getReturnType(), parameters);
+        body = new Method(bodyName, erased.getReturnType(), parameters);
     }
 
-    String name() {
-        return self.getInternalName();
-    }
-
-    Method body() {
-        return body;
-    }
-
-    byte[] writeClass(int version, boolean ownerIsInterface) {
-        ClassWriter out = new ClassWriter(ClassWriter.COMPUTE_MAXS);
-        String[] interfaces = {factory.getReturnType().getInternalName()};
-        out.visit(version, ACC_FINAL | ACC_SUPER | ACC_SYNTHETIC, name(), null, OBJECT.getInternalName(), interfaces);
-        writeConstructor(out);
-        writeFactory(out);
-        GeneratorAdapter code = new GeneratorAdapter(ACC_PUBLIC, erased, null, null, out);
-        for (int i = 0; i < captured.length; i++) {
-            code.loadThis();
-            code.getField(self, "captured" + i, captured[i]);
-        }
-        code.loadArgs();
+    void callBody(GeneratorAdapter code) {
         code.visitMethodInsn(INVOKESTATIC, owner, body.getName(), body.getDescriptor(), ownerIsInterface);
-        end(code);
-        return out.toByteArray();
     }
 
     void writeBody(GeneratorAdapter code) {
@@ -109,10 +77,9 @@ final class PlainLambda {
         }
         Type[] given = body.getArgumentTypes();
         for (int i = 0; i < given.length; i++) {
-            Type actual = i < captured.length ? given[i] : specific.getArgumentTypes()[i - captured.length];
             code.loadArg(i);
-            convert(code, given[i], actual);
-            convert(code, actual, wanted.get(i));
+            convert(code, given[i], specific.get(i));
+            convert(code, specific.get(i), wanted.get(i));
         }
         int opcode =
                 switch (target.getTag()) {
@@ -126,48 +93,8 @@ final class PlainLambda {
         if (!body.getReturnType().equals(Type.VOID_TYPE)) {
             convert(code, result, body.getReturnType());
         }
-        end(code);
-    }
-
-    private void writeConstructor(ClassWriter out) {
-        GeneratorAdapter code = new GeneratorAdapter(ACC_PRIVATE, constructor(), null, null, out);
-        code.loadThis();
-        code.invokeConstructor(OBJECT, Method.getMethod("void <init>()"));
-        for (int i = 0; i < captured.length; i++) {
-            out.visitField(ACC_PRIVATE | ACC_FINAL, "captured" + i, captured[i].getDescriptor(), null, null);
-            code.loadThis();
-            code.loadArg(i);
-            code.putField(self, "captured" + i, captured[i]);
-        }
-        end(code);
-    }
-
-    /** One that captures nothing is made once, as the JVM would make it. */
-    private void writeFactory(ClassWriter out) {
-        GeneratorAdapter code = new GeneratorAdapter(ACC_STATIC, factory, null, null, out);
-        if (captured.length > 0) {
-            construct(code);
-        } else {
-            out.visitField(ACC_PRIVATE | ACC_STATIC | ACC_FINAL, "ONLY", self.getDescriptor(), null, null);
-            GeneratorAdapter once =
-                    new GeneratorAdapter(ACC_STATIC, Method.getMethod("void <clinit>()"), null, null, out);
-            construct(once);
-            once.putStatic(self, "ONLY", self);
-            end(once);
-            code.getStatic(self, "ONLY", self);
-        }
-        end(code);
-    }
-
-    private void construct(GeneratorAdapter code) {
-        code.newInstance(self);
-        code.dup();
-        code.loadArgs();
-        code.invokeConstructor(self, constructor());
-    }
-
-    private Method constructor() {
-        return new Method("<init>", Type.VOID_TYPE, captured);
+        code.returnValue();
+        code.endMethod();
     }
 
     private static void convert(GeneratorAdapter code, Type from, Type to) {
@@ -186,10 +113,5 @@ final class PlainLambda {
 
     private static boolean isPrimitive(Type type) {
         return type.getSort() < Type.ARRAY;
-    }
-
-    private static void end(GeneratorAdapter code) {
-        code.returnValue();
-        code.endMethod();
     }
 }

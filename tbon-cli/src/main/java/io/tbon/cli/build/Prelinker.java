@@ -12,6 +12,7 @@ import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.time.LocalDateTime;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -25,12 +26,14 @@ import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.ClassVisitor;
 import org.objectweb.asm.ClassWriter;
 import org.objectweb.asm.Handle;
+import org.objectweb.asm.Label;
 import org.objectweb.asm.MethodVisitor;
 import org.objectweb.asm.Type;
 import org.objectweb.asm.commons.GeneratorAdapter;
 import org.objectweb.asm.commons.Method;
 
-/** Rewrites one class, so that each invokedynamic of a kind that it knows calls a static method instead. It also applies {@link SparseControlFile}. */
+/** Rewrites one class, so that each invokedynamic of a kind that it knows calls a static method instead. It also applies {@link SparseControlFile},
+ * and drops the names of local variables, which every process would map. */
 public final class Prelinker extends ClassVisitor {
     /** The jars on the path of a start. */
     static final String JARS = "{tbon,pmi-server,aeron-client,aeron-driver,agrona,commons-cli}*.jar";
@@ -38,14 +41,13 @@ public final class Prelinker extends ClassVisitor {
     private static final String SUFFIX = ".class";
 
     private final List<Runnable> additions = new ArrayList<>();
-    private final Map<String, byte[]> classes = new LinkedHashMap<>();
+    private final Map<LambdaClass.Shape, LambdaClass> lambdas;
     private String owner = "";
-    private int version;
     private boolean isInterface;
-    private boolean changed;
 
-    private Prelinker(ClassVisitor next) {
+    private Prelinker(ClassVisitor next, Map<LambdaClass.Shape, LambdaClass> lambdas) {
         super(ASM9, next);
+        this.lambdas = lambdas;
     }
 
     /** Takes the directory of the jars. */
@@ -59,46 +61,44 @@ public final class Prelinker extends ClassVisitor {
         }
     }
 
-    /** Returns the class, and those that its lambdas have become, by their internal names. */
-    static Map<String, byte[]> rewrite(byte[] original) {
-        ClassWriter writer = new ClassWriter(ClassWriter.COMPUTE_MAXS);
-        Prelinker linker = new Prelinker(writer);
-        new ClassReader(original).accept(linker, 0);
-        linker.classes.put(
-                linker.owner, linker.additions.isEmpty() && !linker.changed ? original : writer.toByteArray());
-        return linker.classes;
+    /** Takes files by their paths, and returns them with the classes that their lambdas have become. */
+    static Map<String, byte[]> rewrite(Map<String, byte[]> files) {
+        Map<String, byte[]> rewritten = new LinkedHashMap<>(files);
+        Map<LambdaClass.Shape, LambdaClass> lambdas = new LinkedHashMap<>();
+        files.forEach((path, bytes) -> {
+            if (path.endsWith(SUFFIX) && !path.startsWith("META-INF/")) {
+                ClassWriter writer = new ClassWriter(ClassWriter.COMPUTE_MAXS);
+                new ClassReader(bytes).accept(new Prelinker(writer, lambdas), 0);
+                rewritten.put(path, writer.toByteArray());
+            }
+        });
+        lambdas.values().forEach(made -> rewritten.put(made.name() + SUFFIX, made.write()));
+        return rewritten;
     }
 
     private static void rewrite(Path jar) throws IOException {
         Path fresh = Path.of(jar + ".new");
         try (ZipFile in = new ZipFile(jar.toFile());
                 ZipOutputStream out = new ZipOutputStream(Files.newOutputStream(fresh))) {
+            Map<String, byte[]> files = new LinkedHashMap<>();
             for (ZipEntry entry : Collections.list(in.entries())) {
-                byte[] bytes = in.getInputStream(entry).readAllBytes();
-                if (entry.getName().endsWith(SUFFIX) && !entry.getName().startsWith("META-INF/")) {
-                    for (Map.Entry<String, byte[]> made : rewrite(bytes).entrySet()) {
-                        put(out, made.getKey() + SUFFIX, made.getValue(), entry);
-                    }
-                } else {
-                    put(out, entry.getName(), bytes, entry);
-                }
+                files.put(entry.getName(), in.getInputStream(entry).readAllBytes());
+            }
+            LocalDateTime built = in.entries().nextElement().getTimeLocal();
+            for (Map.Entry<String, byte[]> file : rewrite(files).entrySet()) {
+                ZipEntry entry = new ZipEntry(file.getKey());
+                entry.setTimeLocal(built);
+                out.putNextEntry(entry);
+                out.write(file.getValue());
             }
         }
         Files.move(fresh, jar, StandardCopyOption.REPLACE_EXISTING);
-    }
-
-    private static void put(ZipOutputStream out, String name, byte[] bytes, ZipEntry source) throws IOException {
-        ZipEntry entry = new ZipEntry(name);
-        entry.setTimeLocal(source.getTimeLocal());
-        out.putNextEntry(entry);
-        out.write(bytes);
     }
 
     @Override
     public void visit(
             int format, int access, String name, @Nullable String signature, String parent, String[] interfaces) {
         owner = name;
-        version = format;
         isInterface = (access & ACC_INTERFACE) != 0;
         super.visit(format, access, name, signature, parent, interfaces);
     }
@@ -108,13 +108,16 @@ public final class Prelinker extends ClassVisitor {
             int access, String name, String descriptor, @Nullable String signature, String @Nullable [] thrown) {
         return new MethodVisitor(ASM9, super.visitMethod(access, name, descriptor, signature, thrown)) {
             @Override
+            public void visitLocalVariable(
+                    String local, String type, @Nullable String generic, Label from, Label to, int slot) {}
+
+            @Override
             public void visitMethodInsn(int opcode, String type, String called, String types, boolean ofInterface) {
                 if (owner.equals(PlainUuid.CALLER) && called.equals(PlainUuid.METHOD)) {
                     Method plain = new Method("linked$" + additions.size(), types);
                     additions.add(() -> PlainUuid.write(add(plain)));
                     super.visitMethodInsn(INVOKESTATIC, owner, plain.getName(), types, isInterface);
                 } else if (SparseControlFile.isMappedBy(owner, called, types)) {
-                    changed = true;
                     SparseControlFile.map(mv, type, called);
                 } else {
                     super.visitMethodInsn(opcode, type, called, types, ofInterface);
@@ -126,10 +129,12 @@ public final class Prelinker extends ClassVisitor {
                 Method plain = new Method("linked$" + additions.size(), types);
                 String kind = bootstrap.getOwner() + "." + bootstrap.getName();
                 if (kind.equals(PlainLambda.BOOTSTRAP)) {
-                    PlainLambda lambda = new PlainLambda(owner, additions.size(), called, types, constants);
-                    classes.put(lambda.name(), lambda.writeClass(version, isInterface));
-                    additions.add(() -> lambda.writeBody(add(lambda.body())));
-                    super.visitMethodInsn(INVOKESTATIC, lambda.name(), PlainLambda.FACTORY, types, false);
+                    PlainLambda lambda =
+                            new PlainLambda(owner, isInterface, plain.getName(), new Method(called, types), constants);
+                    String className = owner + "$$Lambda" + additions.size();
+                    lambdas.computeIfAbsent(lambda.shape, shape -> new LambdaClass(className, shape))
+                            .add(lambda, mv);
+                    additions.add(() -> lambda.writeBody(add(lambda.body)));
                     return;
                 } else if (kind.equals(PlainConcatenation.BOOTSTRAP) && constants.length == 1) {
                     additions.add(() -> PlainConcatenation.write(add(plain), (String) constants[0]));

@@ -79,6 +79,9 @@ class PrelinkerTest {
                         all.add(((Twice) () -> 21).twice().getAsInt());
                         all.add(new Child().name().get());
                         all.add(constant() == constant());
+                        for (Supplier<?> ofOneShape : List.<Supplier<?>>of(() -> 1, () -> "two", all::size, made::name)) {
+                            all.add(ofOneShape.get() instanceof Supplier ? "a supplier" : ofOneShape.get());
+                        }
                         try {
                             ((Function<Object, ?>) (Function<?, ?>) (Function<String, ?>) Objects::toString).apply(1);
                         } catch (ClassCastException e) {
@@ -120,8 +123,7 @@ class PrelinkerTest {
 
     private void assertRunsAlike(String release, String linker, String source) throws Exception {
         Map<String, byte[]> original = compile(release, source);
-        Map<String, byte[]> rewritten = new HashMap<>();
-        original.values().forEach(bytes -> rewritten.putAll(Prelinker.rewrite(bytes)));
+        Map<String, byte[]> rewritten = Prelinker.rewrite(original);
 
         assertThat(original.values()).anyMatch(bytes -> new String(bytes, ISO_8859_1).contains(linker));
         assertThat(rewritten.values()).noneMatch(bytes -> new String(bytes, ISO_8859_1).contains(linker));
@@ -136,7 +138,7 @@ class PrelinkerTest {
         Map<String, byte[]> classes = new HashMap<>();
         try (DirectoryStream<Path> files = Files.newDirectoryStream(directory, "*.class")) {
             for (Path made : files) {
-                classes.put(made.getFileName().toString().replace(".class", ""), Files.readAllBytes(made));
+                classes.put(made.getFileName().toString(), Files.readAllBytes(made));
             }
         }
         return classes;
@@ -146,7 +148,7 @@ class PrelinkerTest {
         ClassLoader loader = new ClassLoader() {
             @Override
             protected Class<?> findClass(String name) throws ClassNotFoundException {
-                byte[] bytes = classes.get(name);
+                byte[] bytes = classes.get(name + ".class");
                 if (bytes == null) {
                     throw new ClassNotFoundException(name);
                 }

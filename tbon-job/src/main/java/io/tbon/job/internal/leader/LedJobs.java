@@ -25,6 +25,7 @@ import io.tbon.job.internal.table.TableMessages.Submission;
 import io.tbon.job.internal.table.TableService;
 import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
@@ -36,7 +37,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The jobs that this process has launched or leads, from their submission until the table has stored their ends. */
@@ -193,8 +193,9 @@ final class LedJobs {
         stopped = true;
         CompletableFuture<Void> abandoned = new CompletableFuture<>();
         confirm(abandoned);
-        for (Coordinator job : Stream.concat(waiting.values().stream(), running.values().stream())
-                .toList()) {
+        List<Coordinator> all = new ArrayList<>(waiting.values());
+        all.addAll(running.values());
+        for (Coordinator job : all) {
             job.abandon(JobResult.TBON_FAILED, FollowerService.STOPPED);
         }
         abandoned.complete(null);

@@ -35,7 +35,7 @@ public final class LocalJob {
     private static final Duration KILL_PATIENCE = Duration.ofSeconds(5);
 
     private static final Duration FIRST_MEMORY_SAMPLE = Duration.ofSeconds(1);
-    private static final Duration SAMPLE_DELAY_PER_RANK = Duration.ofMillis(5);
+    private static final long SAMPLE_DELAY_PER_RANK_MS = 5;
     private static final Duration LONGEST_BETWEEN_SAMPLES = Duration.ofSeconds(30);
 
     private final RankHost host;
@@ -96,7 +96,7 @@ public final class LocalJob {
             host.add(this);
             group.begin();
             spawning.begin(assignment, monitor, host.reserveDescriptors(descriptors));
-            sampleMemoryAfter(FIRST_MEMORY_SAMPLE.plus(SAMPLE_DELAY_PER_RANK.multipliedBy(ranks.size())));
+            sampleMemoryAfter(FIRST_MEMORY_SAMPLE.plusMillis(SAMPLE_DELAY_PER_RANK_MS * ranks.size()));
         });
     }
 

@@ -107,16 +107,17 @@ final class JobIntake {
             }
             answer(request, row, failure);
         });
-        Optional<JobRecord> failed = earlier.stream().filter(JobRecord::failed).findFirst();
         if (draft != null) {
             table.start(
                     row,
                     new Hold(id, draft.map(), draft.demand(), draft.gpus(), draft.pending()),
                     table.placer.warning(draft));
-        } else if (failed.isPresent()) {
-            table.callOff(row, JobTable.comesAfterFailure(failed.get()));
         } else {
-            table.enqueue(row);
+            earlier.stream()
+                    .filter(JobRecord::failed)
+                    .findFirst()
+                    .ifPresentOrElse(
+                            failed -> table.callOff(row, JobTable.comesAfterFailure(failed)), () -> table.enqueue(row));
         }
     }
 

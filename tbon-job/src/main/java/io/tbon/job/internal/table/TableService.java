@@ -200,7 +200,10 @@ public final class TableService implements Service, MetricSource {
             table.end(
                     row,
                     end.result(),
-                    row.record.started().map(start -> start.plus(end.ran())).orElseGet(table::now));
+                    row.record
+                            .started()
+                            .map(start -> start.plusNanos(end.ran().toNanos()))
+                            .orElseGet(table::now));
         }
         table.writer.afterSuccess(whenStored);
     }
