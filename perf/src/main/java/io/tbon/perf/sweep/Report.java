@@ -183,9 +183,11 @@ record Report(SweepResult result, Latencies latencies, SweepLabels labels, Insta
     }
 
     private static String resource(String name) {
-        // A class finds only its own module's resources.
+        // A class finds only its own module's resources, and on the boot class path it has no loader.
+        ClassLoader loader =
+                Objects.requireNonNullElse(Report.class.getClassLoader(), ClassLoader.getSystemClassLoader());
         InputStream found = name.startsWith("uplot/")
-                ? Report.class.getClassLoader().getResourceAsStream(UPLOT + name.substring("uplot/".length()))
+                ? loader.getResourceAsStream(UPLOT + name.substring("uplot/".length()))
                 : Report.class.getResourceAsStream(name);
         try (InputStream in = Objects.requireNonNull(found, name)) {
             return new String(in.readAllBytes(), UTF_8);
