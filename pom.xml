@@ -360,6 +360,66 @@
       </build>
     </profile>
 
+    <!--
+      Hands javac the module's declaration and path, which the plugin would otherwise do. It warns in each module that HdrHistogram takes its
+      module name from its file name, and has no switch for that. The released API shows that library's types; docs/packaging.md has the limit.
+    -->
+    <profile>
+      <id>module</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+        <file>
+          <exists>src/main/java/module-info.java</exists>
+        </file>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-antrun-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>module-path</id>
+                <phase>process-sources</phase>
+                <goals>
+                  <goal>run</goal>
+                </goals>
+                <configuration>
+                  <exportAntProperties>true</exportAntProperties>
+                  <target>
+                    <property name="module.path" refid="maven.compile.classpath"/>
+                    <!-- The plugin does not see this file change. -->
+                    <dependset>
+                      <srcfileset file="${project.build.sourceDirectory}/module-info.java"/>
+                      <targetfileset dir="${project.build.outputDirectory}" includes="**/*.class" erroronmissingdir="false"/>
+                    </dependset>
+                  </target>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-compiler-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>default-compile</id>
+                <configuration>
+                  <excludes>module-info.java</excludes>
+                  <forceLegacyJavacApi>true</forceLegacyJavacApi>
+                  <compilerArgs combine.children="append">
+                    <arg>--module-path=${module.path}</arg>
+                    <arg>--module-version=${project.version}</arg>
+                    <arg>${project.build.sourceDirectory}/module-info.java</arg>
+                  </compilerArgs>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
     <!-- On unless -Dquick is given: what ships beside each library's jar. -->
     <profile>
       <id>shipping</id>
