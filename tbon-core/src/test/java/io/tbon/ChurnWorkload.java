@@ -6,6 +6,7 @@ import io.tbon.internal.membership.View;
 import io.tbon.internal.node.NodeOverlay;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
@@ -184,11 +185,14 @@ final class ChurnWorkload {
                 int round = i;
                 all = all.thenCompose(previous -> pause()).thenCompose(paused -> {
                     entered[round]++;
-                    return group.allReduce(BULK.slice(0, partBytes + round), Reducer.concat())
-                            .thenAccept(got -> require(
-                                    entered[round] == members.size()
-                                            && got.length() == members.size() * (partBytes + round),
-                                    name + " completed early or wrong"));
+                    Payload part = BULK.slice(0, partBytes + round);
+                    CompletableFuture<Boolean> right = round % 2 == 0
+                            ? group.allReduce(part, Reducer.concat())
+                                    .thenApply(got -> got.length() == members.size() * part.length())
+                            : group.gather(members.last(), part).thenApply(got -> List.copyOf(got.values())
+                                    .equals(Collections.nCopies(member == members.last() ? members.size() : 0, part)));
+                    return right.thenAccept(isRight ->
+                            require(isRight && entered[round] == members.size(), name + " completed early or wrong"));
                 });
             }
             expect(broker, name, all.whenComplete((done, thrown) -> group.close()));

@@ -7,9 +7,11 @@ import static org.assertj.core.api.Assertions.tuple;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.SortedMap;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A root that stands still, is cut off or is replaced, among seven processes that await it. */
@@ -93,6 +95,33 @@ class RootAwayTest {
                         tuple(0, BrokerState.RUNNING, second));
         assertThat(second).isNotEqualTo(first);
         assertThat(seven.seenBy(0).member(6).life()).isEqualTo(own);
+    }
+
+    /** The link from the root to one of its children is cut as the result goes down, and the root then dies. */
+    @ParameterizedTest
+    @CsvSource({"1,8", "2,8", "1,100000", "2,100000"})
+    void aGatherOutlivesARootThatGaveItsResultToOnlySome(int unreached, int partBytes) {
+        BrokerSet members = BrokerSet.of(3, 4, 5);
+        seven.simulation.cut(0, unreached, time(0.1));
+        List<CompletableFuture<SortedMap<Integer, Payload>>> gathers = new ArrayList<>();
+        List<CompletableFuture<Void>> barriers = new ArrayList<>();
+        for (int member : members) {
+            try (Group group = seven.simulation.broker(member).group("g", members)) {
+                gathers.add(group.gather(3, Payload.wrap(new byte[partBytes + member])));
+                barriers.add(group.barrier());
+            }
+        }
+        seven.runFor(0.05);
+        assertThat(gathers).anyMatch(CompletableFuture::isDone).anyMatch(gather -> !gather.isDone());
+
+        seven.restart(0);
+
+        barriers.forEach(seven::await);
+        assertThat(gathers).map(gather -> gather.join().size()).containsExactly(3, 0, 0);
+        gathers.get(0).join().forEach((member, part) -> assertThat(part.length())
+                .isEqualTo(partBytes + member));
+        seven.runFor(1);
+        assertThat(Bounds.undrained(seven.simulation.overlays())).isEmpty();
     }
 
     @Test

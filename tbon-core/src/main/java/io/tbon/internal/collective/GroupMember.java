@@ -34,8 +34,8 @@ final class GroupMember implements Group {
 
     private long completed;
     private boolean closing;
-    /** Kept where the apex is no member, and so may restart without it. */
-    private @Nullable Outcome lastResult;
+    /** The last result, or its own part of the last gather. It is kept where the apex is no member, and so may restart alone. */
+    private @Nullable Outcome evidence;
     /** Whether the apex has restarted during the current operation. */
     private boolean apexForgot;
 
@@ -108,10 +108,8 @@ final class GroupMember implements Group {
         }
         completed++;
         apexForgot = false;
-        lastResult = done.agreed.isSameForAll()
-                        && !members.contains(done.agreed.span().apex())
-                ? outcome
-                : null;
+        Outcome known = done.agreed.isSameForAll() ? outcome : done.part;
+        evidence = members.contains(done.agreed.span().apex()) ? null : known;
         advance();
         contribute();
         done.result.complete(outcome.body());
@@ -128,10 +126,12 @@ final class GroupMember implements Group {
     }
 
     void onInquiry(Frame inquiry) {
-        if (inquiry.id() == completed && lastResult != null) {
-            router.route(Frame.of(Kind.WITNESS, completed, 0, name)
-                    .between(broker, inquiry.origin())
-                    .with(lastResult));
+        Frame answer = Frame.of(Kind.WITNESS, inquiry.id(), inquiry.id() == completed ? 1 : 0, name)
+                .between(broker, inquiry.origin());
+        if (inquiry.id() == completed && evidence != null) {
+            router.route(answer.with(evidence));
+        } else if (inquiry.id() == completed + 1 && current != null && !current.agreed.isSameForAll()) {
+            router.route(answer.with(current.part));
         }
     }
 

@@ -24,7 +24,7 @@ record GroupOperation(Payload head, String name, String reducer, int target, Spa
         return reducer.equals(BuiltInReducer.CONCAT.name()) || reducer.equals(BuiltInReducer.GATHER.name());
     }
 
-    /** Whether any member that has the result could give it to the others. */
+    /** False for a gather, whose result only its target gets. */
     boolean isSameForAll() {
         return target == Frame.ANY;
     }

@@ -27,7 +27,8 @@ import org.jspecify.annotations.Nullable;
  * not wait for that: they spread in pieces from where they are, over each edge once and away from where they came.
  *
  * <p>A new epoch forgets all that is half done. Each member that still waits asks the apex for the result, in case only some got
- * it, and otherwise contributes again. An apex that has restarted asks the members, and takes the result from the first that has it.
+ * it, and otherwise contributes again. An apex that has restarted asks the members, and takes the result from the first that has it, or puts that of
+ * a gather together again from their parts.
  */
 public final class Rounds implements EpochListener, Draining {
     private static final int ENDINGS_KEPT = 1024;
@@ -42,8 +43,8 @@ public final class Rounds implements EpochListener, Draining {
     private final Map<String, Inquiry> inquiries = new HashMap<>();
     private int resultsAndPieces;
 
-    /** The recalls that a restarted apex could not answer with a result. */
-    private record Inquiry(long number, BrokerSet members, List<Frame> recalls) {}
+    /** The recalls that a restarted apex could not answer with a result, and what the members have said so far. */
+    private record Inquiry(long number, GroupOperation operation, List<Frame> recalls, List<Frame> witnesses) {}
 
     /** The last result of a group whose apex is here. Nobody can need an earlier one, having contributed to this. */
     private record Decision(Frame result, BrokerSet members) {}
@@ -73,16 +74,7 @@ public final class Rounds implements EpochListener, Draining {
             return;
         }
         GroupOperation operation = round.operation;
-        if (part.id() != round.number) {
-            round.add(
-                    part,
-                    Outcome.Failure.BROKER_LOST.because(
-                            "the root was lost when only some members of the group '" + part.name()
-                                    + "' had its last result",
-                            BrokerSet.of(0)));
-        } else {
-            round.add(part, part.head().equals(operation.head()) ? part.outcome() : disagreement(round, part));
-        }
+        round.add(part, part.head().equals(operation.head()) ? part.outcome() : disagreement(round, part));
         int apex = operation.span().apex();
         int next = at == apex ? at : members.view().brokers().nextHop(at, apex);
         if (round.count != operation.span().countBehind(at, next)) {
@@ -168,11 +160,20 @@ public final class Rounds implements EpochListener, Draining {
 
     public void onWitness(Frame witness) {
         Inquiry inquiry = inquiries.get(witness.name());
-        if (inquiry != null && inquiry.number() == witness.id()) {
+        if (inquiry == null || inquiry.number() != witness.id()) {
+            return;
+        }
+        inquiry.witnesses().add(witness);
+        GroupOperation operation = inquiry.operation();
+        Outcome outcome =
+                operation.isSameForAll() && witness.number() == 1 ? witness.outcome() : gatheredAgain(inquiry);
+        if (outcome != null) {
             inquiries.remove(witness.name());
             Frame result = Frame.of(Kind.RESULT, witness.id(), ++resultsAndPieces, witness.name())
-                    .between(witness.to(), Frame.ANY);
-            decisions.put(witness.name(), new Decision(result.with(witness.outcome()), inquiry.members()));
+                    .between(witness.to(), operation.target());
+            decisions.put(
+                    witness.name(),
+                    new Decision(result.with(outcome), operation.span().members()));
             inquiry.recalls().forEach(this::onRecall);
         }
     }
@@ -202,9 +203,9 @@ public final class Rounds implements EpochListener, Draining {
         Inquiry inquiry = inquiries.get(recall.name());
         if (inquiry == null || recall.id() < inquiry.number()) {
             inquiry = new Inquiry(
-                    recall.id(), groups.operations().of(recall.head()).span().members(), new ArrayList<>());
+                    recall.id(), groups.operations().of(recall.head()), new ArrayList<>(), new ArrayList<>());
             inquiries.put(recall.name(), inquiry);
-            for (int member : inquiry.members()) {
+            for (int member : inquiry.operation().span().members()) {
                 router.route(
                         Frame.of(Kind.INQUIRY, recall.id(), 0, recall.name()).between(recall.to(), member));
             }
@@ -212,6 +213,18 @@ public final class Rounds implements EpochListener, Draining {
         if (recall.id() == inquiry.number()) {
             inquiry.recalls().add(recall);
         }
+    }
+
+    /** It takes every member's part. If none has completed the gather, they all contribute again and this must not decide it too. */
+    private @Nullable Outcome gatheredAgain(Inquiry inquiry) {
+        List<Frame> witnesses = inquiry.witnesses();
+        if (witnesses.size() < inquiry.operation().span().members().size()
+                || witnesses.stream().noneMatch(witness -> witness.number() == 1)) {
+            return null;
+        }
+        return reducers.merge(
+                inquiry.operation().reducer(),
+                witnesses.stream().map(Frame::outcome).toList());
     }
 
     /**
@@ -225,11 +238,11 @@ public final class Rounds implements EpochListener, Draining {
             underWay.put(frame.name(), group);
         }
         GroupRound round = group.rounds.get(frame.to());
-        if (round == null || (frame.id() > round.number && round.operation.isSameForAll())) {
+        if (round == null || frame.id() > round.number) {
             round = new GroupRound(frame.id(), groups.operations().of(frame.head()));
             group.rounds.put(frame.to(), round);
         }
-        return frame.id() < round.number && groups.operations().of(frame.head()).isSameForAll() ? null : round;
+        return frame.id() < round.number ? null : round;
     }
 
     /** Returns what is left to go with the contribution or the result. */

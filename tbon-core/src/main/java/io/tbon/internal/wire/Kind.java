@@ -20,9 +20,9 @@ public enum Kind {
     RELEASE(Scope.ROUTED),
     /** Asks a group's apex for the result of operation {@code id}, in case a loss swallowed it. It has a head if the apex has restarted. */
     RECALL(Scope.ROUTED),
-    /** A restarted apex asks a member whether it has the result of operation {@code id}. */
+    /** A restarted apex asks a member what it has of operation {@code id}. */
     INQUIRY(Scope.ROUTED),
-    /** Answers an inquiry with that result. A member that lacks it says nothing. */
+    /** Answers an inquiry with the result, or for a gather with the member's part. {@code number} is 1 if the member has completed it. */
     WITNESS(Scope.ROUTED),
     /** Answers a recall. {@code number} is 1 with the result, and 0 if the operation has none yet. */
     RECALLED(Scope.ROUTED),
