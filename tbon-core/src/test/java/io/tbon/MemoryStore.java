@@ -9,6 +9,7 @@ import java.util.concurrent.CompletionStage;
 final class MemoryStore implements RetainedStore {
     final Map<String, Payload> rows = new LinkedHashMap<>();
     CompletableFuture<Void> written = CompletableFuture.completedFuture(null);
+    RuntimeException refusal;
 
     @Override
     public Map<String, Payload> load() {
@@ -17,6 +18,9 @@ final class MemoryStore implements RetainedStore {
 
     @Override
     public CompletionStage<?> save(Map<String, Payload> changes) {
+        if (refusal != null) {
+            throw refusal;
+        }
         rows.putAll(changes);
         rows.values().removeIf(Payload::isEmpty);
         return written;

@@ -95,6 +95,15 @@ class RetainedAcrossTermsTest {
     }
 
     @Test
+    void aStoreThatThrowsHasNotStoredTheEvent() {
+        Daemons three = new Daemons(3, 2, tree -> tree.retainedStore(store));
+        store.refusal = new IllegalStateException("the store is closed");
+
+        assertThatThrownBy(() -> retain(three, "late", "b"))
+                .hasMessageContaining("published, but is not stored yet: the store is closed");
+    }
+
+    @Test
     void theProcessesCorrectAStoreThatMissedTheLastChanges() {
         Daemons three = new Daemons(3, 2, tree -> tree.retainedStore(store));
         retain(three, "cleared", "a");

@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Consumer;
@@ -127,8 +128,7 @@ public final class RetainedEvents {
             tell(next.event());
             put(next);
         }
-        RetainedStore keeper = store;
-        if (keeper != null) {
+        if (store != null) {
             Map<String, Payload> rows = new LinkedHashMap<>();
             rows.put(VERSION_KEY, Payload.of(version));
             for (RetainedEvent next : changes) {
@@ -136,7 +136,12 @@ public final class RetainedEvents {
                         next.event().topic(),
                         next.event().payload().isEmpty() ? Payload.EMPTY : RetainedEventCodec.encode(next));
             }
-            userCode.run(UserCode.ANY_BROKER, () -> lastSave = keeper.save(rows));
+            try {
+                lastSave = Objects.requireNonNull(store.save(rows), "the store returned null");
+            } catch (Throwable thrown) {
+                lastSave = CompletableFuture.failedStage(thrown);
+                userCode.survive(UserCode.ANY_BROKER, "the store of retained events threw", thrown);
+            }
         }
     }
 
