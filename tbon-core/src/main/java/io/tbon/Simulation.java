@@ -1,5 +1,6 @@
 package io.tbon;
 
+import io.tbon.internal.loop.Timers;
 import io.tbon.internal.simulated.SimulatedCluster;
 import io.tbon.internal.wire.Agrona;
 import java.time.Duration;
@@ -78,22 +79,22 @@ public final class Simulation {
 
     /** Pauses a process, as SIGSTOP does. */
     public void stall(int process, Duration duration) {
-        cluster.stall(process, duration.toNanos());
+        cluster.stall(process, Timers.nanos(duration));
     }
 
     /** Cuts these processes off from all the others for a while. */
     public void partition(Duration duration, int... processes) {
-        cluster.network().partition(BrokerSet.of(processes), duration.toNanos());
+        cluster.network().partition(BrokerSet.of(processes), Timers.nanos(duration));
     }
 
     /** Drops all that one process sends to another for a while. The other direction still works, unless it is cut too. */
     public void cut(int from, int to, Duration duration) {
-        cluster.network().cut(from, to, duration.toNanos(), false);
+        cluster.network().cut(from, to, Timers.nanos(duration), false);
     }
 
     /** Runs the action after a virtual delay, outside every process. */
     public void schedule(Duration delay, Runnable action) {
-        cluster.schedule(delay.toNanos(), action);
+        cluster.schedule(Timers.nanos(delay), action);
     }
 
     SimulatedCluster cluster() {
@@ -102,12 +103,12 @@ public final class Simulation {
 
     /** Runs for this much virtual time. */
     public void runFor(Duration duration) {
-        cluster.runUntil(() -> false, duration.toNanos());
+        cluster.runUntil(() -> false, Timers.nanos(duration));
     }
 
     /** Runs until the condition, tested after each step, holds, and says whether it did within the virtual limit. */
     public boolean runUntil(BooleanSupplier condition, Duration limit) {
-        return cluster.runUntil(condition, limit.toNanos());
+        return cluster.runUntil(condition, Timers.nanos(limit));
     }
 
     /** Runs until the future is done and joins it, or throws {@link DeadlineException} at the virtual limit. */

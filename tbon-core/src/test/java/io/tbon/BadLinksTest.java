@@ -58,6 +58,26 @@ class BadLinksTest {
     }
 
     @Test
+    void aCancellationThatADeadRelaySwallowedReachesTheHandlersWhenTheTreeHasHealed() {
+        List<String> cancelled = new ArrayList<>();
+        Daemons four = new Daemons(
+                4,
+                2,
+                tree -> tree.service(
+                        "hold", broker -> request -> request.onCancel(() -> cancelled.add(request.method()))));
+        Broker root = four.simulation.broker(0);
+        CompletableFuture<?> request = root.request(3, "hold.request", Payload.EMPTY);
+        root.multicast(BrokerSet.of(3), "hold.multicast", Payload.EMPTY, time(0.2));
+        four.runFor(0.1);
+
+        four.simulation.powerOff(1);
+        request.cancel(false);
+        four.runFor(1.5);
+
+        assertThat(cancelled).containsExactly("request", "multicast");
+    }
+
+    @Test
     void aGroupGoesOnThoughItsApexIsNoLongerAboveItsMembers() {
         BrokerSet members = BrokerSet.of(1, 3, 4);
         seven.cutBothWays(1, 3, 100);

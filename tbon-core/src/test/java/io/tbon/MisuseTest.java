@@ -4,11 +4,14 @@ import static io.tbon.MessagingTest.assertFails;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatNullPointerException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.net.InetSocketAddress;
+import java.net.URI;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
@@ -50,6 +53,68 @@ class MisuseTest {
             assertThat(tree.broker(0).request(2, "id", Payload.EMPTY).join().asLong())
                     .isEqualTo(2);
         }
+    }
+
+    @Test
+    void aNullFromAHandlerFailsOnlyItsRequest() {
+        OverlayBuilder builder = Cluster.tree(2, 2)
+                .service("emit", broker -> request -> request.emit(null))
+                .service("watch", broker -> request -> request.onCancel(null));
+        try (Overlay tree = builder.start()) {
+            assertFails(tree.broker(0).stream(1, "emit", Payload.EMPTY).next(), RequestFailedException.class, "reply");
+            assertFails(tree.broker(0).request(1, "watch", Payload.EMPTY), RequestFailedException.class, "action");
+        }
+    }
+
+    @Test
+    void anInterruptedCallerIsRefusedOnlyIfItWouldWaitAndItsStreamThenSaysSo() {
+        try (Overlay tree =
+                Cluster.tree(2, 2).service("never", broker -> request -> {}).start()) {
+            Payload large = Payload.wrap(new byte[24 << 20]);
+            Thread.currentThread().interrupt();
+            CompletableFuture<Payload> withRoom = tree.broker(0).request(1, "id", Payload.EMPTY);
+            tree.broker(0).request(1, "never", large);
+            tree.broker(0).request(1, "never", large);
+            ReplyStream withoutRoom = tree.broker(0).stream(1, "echo", large);
+            assertThat(Thread.interrupted()).isTrue();
+
+            assertThatThrownBy(withoutRoom.next()::join).isInstanceOf(CancellationException.class);
+            assertThat(withRoom.join().asLong()).isOne();
+        }
+    }
+
+    @Test
+    void aStartThatIsRefusedLeavesNoPortTaken() {
+        OverlayBuilder tree = Cluster.tree(2, 2).processes(2).secret(Secret.random());
+        int port;
+        try (Overlay trial = tree.ports(21_000, 32_000).open()) {
+            port = trial.uri().getPort();
+        }
+        MemoryStore damaged = new MemoryStore();
+        damaged.rows.put("", Payload.of("no number"));
+        tree.ports(port, port + 1);
+
+        assertThatThrownBy(tree.retainedStore(damaged)::open)
+                .isInstanceOf(StartException.class)
+                .hasMessageStartingWith("a payload of 9 bytes");
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> tree.process(1).join(URI.create("tbon://127.0.0.1:" + port + "/1")));
+
+        try (Overlay root = tree.process(0).retainedStore(new MemoryStore()).open()) {
+            assertThat(root.uri()).hasPort(port);
+        }
+    }
+
+    @Test
+    void aSimulationTakesTheLongestTimeForNever() {
+        Daemons three = new Daemons(3, 2);
+        three.simulation.stall(1, Broker.NO_DEADLINE);
+        three.simulation.partition(Broker.NO_DEADLINE, 2);
+        CompletableFuture<Payload> stalled = three.simulation.broker(0).request(1, "id", Payload.EMPTY);
+        CompletableFuture<Payload> cutOff = three.simulation.broker(0).request(2, "id", Payload.EMPTY);
+        three.simulation.await(three.simulation.broker(0).request(0, "id", Payload.EMPTY), Broker.NO_DEADLINE);
+        three.runFor(0.5);
+        assertThat(List.of(stalled, cutOff)).noneMatch(CompletableFuture::isDone);
     }
 
     @Test

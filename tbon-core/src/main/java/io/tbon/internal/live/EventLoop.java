@@ -165,11 +165,6 @@ final class EventLoop implements Agent {
         }
     }
 
-    /** Frees the transport of a loop that has never run. */
-    void close() {
-        carrier.close();
-    }
-
     private void end() {
         carrier.close();
         ended = true;

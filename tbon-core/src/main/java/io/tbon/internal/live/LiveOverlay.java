@@ -21,8 +21,8 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.URI;
 import java.util.List;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.ThreadLocalRandom;
+import org.agrona.CloseHelper;
 import org.agrona.concurrent.Agent;
 import org.jspecify.annotations.Nullable;
 
@@ -69,7 +69,7 @@ public final class LiveOverlay extends NodeOverlay {
             }
             overlay.ready().join();
             return overlay;
-        } catch (CompletionException e) {
+        } catch (RuntimeException e) {
             overlay.close();
             throw e.getCause() instanceof TbonException cause ? cause : e;
         }
@@ -84,12 +84,13 @@ public final class LiveOverlay extends NodeOverlay {
         check(settings, live);
         BrokerSet local = settings.placement().brokers(live.process());
         Traffic traffic = new Traffic(settings.topology(), local);
+        AeronCarrier carrier = null;
         try {
             String host = live.hostName() != null ? live.hostName() : OperatingSystem.name();
             int neighbours = settings.neighbours(live.process());
             Ceilings.check(settings, live, neighbours);
             UdpSettings udp = udpSettings(settings, live, contact, neighbours);
-            AeronCarrier carrier = new AeronCarrier(
+            carrier = new AeronCarrier(
                     local.size() > 1 && settings.tree().get(TreeSettings.TRANSPORT) == Transport.IPC,
                     udp,
                     traffic,
@@ -109,7 +110,8 @@ public final class LiveOverlay extends NodeOverlay {
             overlay.begin(openedNs, live.threads());
             return overlay;
         } catch (IOException | RuntimeException | VirtualMachineError e) {
-            String what = e instanceof LimitException ? "" : "the transport did not start: ";
+            CloseHelper.quietClose(carrier);
+            String what = e instanceof LimitException || carrier != null ? "" : "the transport did not start: ";
             StartException failure = new StartException(what + OperatingSystem.explain(e), local);
             failure.initCause(e);
             throw failure;
@@ -210,12 +212,7 @@ public final class LiveOverlay extends NodeOverlay {
     private void begin(long openedNs, Threads source) {
         open(openedNs);
         if (!drivenByCaller) {
-            try {
-                thread = source.onFailure(loop::die).startKeepingJvmAlive(loop.roleName(), loop::runToEnd);
-            } catch (RuntimeException noThread) {
-                loop.close();
-                throw noThread;
-            }
+            thread = source.onFailure(loop::die).startKeepingJvmAlive(loop.roleName(), loop::runToEnd);
         }
     }
 

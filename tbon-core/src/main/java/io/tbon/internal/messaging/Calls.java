@@ -67,10 +67,13 @@ public final class Calls implements EpochListener, Draining {
     private final Router router;
     private final Semaphore budget = new Semaphore(BUDGET_BYTES);
     private final Map<Long, Call<?>> pending = new LinkedHashMap<>();
-    private final Map<Long, Integer> abandonedPermits = new HashMap<>();
+    private final Map<Long, Abandoned> abandoned = new HashMap<>();
     private final List<Frame> releases = new ArrayList<>();
     private final DurationCounts latencies = new DurationCounts();
     private long lastId;
+
+    /** A call that was given up. Its bytes may still be queued somewhere, so it keeps its room until the far side has answered. */
+    private record Abandoned(Frame release, int permits) {}
 
     /** Makes a call's result of its answer, and of the targets that gave none. */
     public interface Decoder<T> {
@@ -122,7 +125,8 @@ public final class Calls implements EpochListener, Draining {
         if (!loop.isCurrentThread()) {
             int cost = Math.min(CALL_COST_BYTES + call.frame.body().length(), LARGEST_COST_BYTES);
             try {
-                if (!budget.tryAcquire(cost, deadlineNs, TimeUnit.NANOSECONDS)) {
+                // The form that waits refuses an interrupted thread even where there is room.
+                if (!budget.tryAcquire(cost) && !budget.tryAcquire(cost, deadlineNs, TimeUnit.NANOSECONDS)) {
                     call.cutShort(lateness(call));
                     return call;
                 }
@@ -153,7 +157,7 @@ public final class Calls implements EpochListener, Draining {
 
     @Override
     public int unfinished() {
-        return pending.size() + abandonedPermits.size() + releases.size();
+        return pending.size() + abandoned.size() + releases.size();
     }
 
     public void complete(long id, Outcome outcome) {
@@ -167,8 +171,8 @@ public final class Calls implements EpochListener, Draining {
                 releaseSoon(call);
             }
             call.completeWith(outcome);
-        } else if (abandonedPermits.containsKey(id)) {
-            budget.release(abandonedPermits.remove(id));
+        } else if (abandoned.containsKey(id)) {
+            budget.release(abandoned.remove(id).permits());
         }
     }
 
@@ -192,20 +196,21 @@ public final class Calls implements EpochListener, Draining {
         loop.execute(() -> abandon(call));
     }
 
-    /** The call's bytes may still be queued somewhere, so it keeps its room until the far side has answered. */
     private void abandon(Call<?> call) {
         if (pending.containsKey(call.frame.id())) {
-            if (call.permits > 0) {
-                abandonedPermits.put(call.frame.id(), call.permits);
-                call.permits = 0;
-            }
+            Frame release = releaseOf(call);
+            abandoned.put(release.id(), new Abandoned(release, call.permits));
+            call.permits = 0;
             forget(call);
-            send(releaseOf(call));
+            send(release);
         }
     }
 
     @Override
     public void onEpoch(NewEpoch epoch) {
+        for (Abandoned call : abandoned.values()) {
+            send(call.release()); // The first may have been lost, and the handler then still runs.
+        }
         BrokerSet gone = epoch.gone().union(members.absent());
         for (Call<?> call : List.copyOf(pending.values())) {
             BrokerSet fatal = call.narrow(gone) ? BrokerSet.EMPTY : call.targets;
@@ -262,10 +267,10 @@ public final class Calls implements EpochListener, Draining {
     }
 
     private void releaseAbandoned() {
-        for (int permits : abandonedPermits.values()) {
-            budget.release(permits);
+        for (Abandoned call : abandoned.values()) {
+            budget.release(call.permits());
         }
-        abandonedPermits.clear();
+        abandoned.clear();
     }
 
     private void begin(Call<?> call) {

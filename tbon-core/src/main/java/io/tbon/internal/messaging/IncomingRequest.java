@@ -58,11 +58,11 @@ final class IncomingRequest implements Request {
 
     @Override
     public CompletableFuture<Void> emit(Payload reply) {
-        return invocation.emit(topic, reply);
+        return invocation.emit(topic, Objects.requireNonNull(reply, "reply"));
     }
 
     @Override
     public void onCancel(Runnable action) {
-        invocation.onCancel(action);
+        invocation.onCancel(Objects.requireNonNull(action, "action"));
     }
 }

@@ -25,6 +25,7 @@ final class ReplyReader implements ReplyStream {
     private int taken;
     private long uncreditedBytes;
     private boolean ended;
+    private volatile boolean closed;
     private @Nullable Throwable failure;
 
     ReplyReader(Loop loop, Calls calls, Router router, Frame request, BrokerSet target) {
@@ -46,6 +47,7 @@ final class ReplyReader implements ReplyStream {
 
     @Override
     public void close() {
+        closed = true;
         call.cancel(false);
         loop.execute(arrived::clear);
     }
@@ -66,7 +68,7 @@ final class ReplyReader implements ReplyStream {
 
     private void onEnd(@Nullable Payload last, @Nullable Throwable thrown) {
         ended = true;
-        failure = thrown instanceof CancellationException ? null : thrown;
+        failure = closed && thrown instanceof CancellationException ? null : thrown;
         if (last != null && !last.isEmpty()) {
             arrived.add(last);
         }
