@@ -2,7 +2,7 @@ package io.tbon;
 
 /** Where a broker is in its life, as this process knows it. */
 public enum BrokerState {
-    /** Its process has not been admitted by its parent. */
+    /** Its process has not been admitted by the root. */
     JOINING,
     /** Services are starting, here or elsewhere in the tree. */
     INITIALIZING,

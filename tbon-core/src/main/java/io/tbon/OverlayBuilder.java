@@ -1,10 +1,9 @@
 package io.tbon;
 
-import io.tbon.internal.lifecycle.JoinRules;
 import io.tbon.internal.lifecycle.ServiceFactory;
 import io.tbon.internal.live.LiveOverlay;
 import io.tbon.internal.live.LiveSettings;
-import io.tbon.internal.loop.Timers;
+import io.tbon.internal.membership.Rules;
 import io.tbon.internal.membership.TreePlan;
 import io.tbon.internal.node.Settings;
 import io.tbon.internal.shared.settings.PortRange;
@@ -326,7 +325,7 @@ public final class OverlayBuilder {
         Duration delay = tree.get(TreeSettings.LINK_DELAY);
         return new Settings(
                 TreePlan.of(shape, where),
-                joinRules(where.processes()),
+                Rules.of(tree, where.processes(), elastic, waitForAll),
                 List.copyOf(services),
                 Map.copyOf(reducers),
                 tree,
@@ -335,21 +334,6 @@ public final class OverlayBuilder {
                 store,
                 allocBefore.toNanos() + System.nanoTime() - requestedNs,
                 uriBefore.toNanos());
-    }
-
-    private JoinRules joinRules(int processCount) {
-        int quorum = tree.get(TreeSettings.QUORUM);
-        if (quorum > processCount) {
-            throw new IllegalArgumentException(
-                    "a quorum of " + quorum + " is more than the " + processCount + " processes");
-        }
-        return !tree.has(TreeSettings.AWAIT_ROOT)
-                ? new JoinRules(elastic || quorum > 0, quorum, Timers.nanos(waitForAll), 0)
-                : new JoinRules(
-                        true,
-                        quorum == 0 ? processCount : quorum,
-                        Timers.nanos(waitForAll),
-                        Timers.nanos(tree.get(TreeSettings.AWAIT_ROOT)));
     }
 
     private LiveSettings liveSettings() {

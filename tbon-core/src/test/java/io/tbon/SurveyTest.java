@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.entry;
 
-import io.tbon.internal.node.NodeOverlay;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -233,9 +232,9 @@ class SurveyTest {
     private void assertNothingIsLeft() {
         simulation.runFor(ofSeconds(1));
         BrokerSet living = simulation.overlays().get(0).membership().living();
-        for (int process : living) {
-            assertThat(((NodeOverlay) simulation.overlays().get(process)).tables())
-                    .allMatch(table -> table.unfinished() == 0);
-        }
+        assertThat(Bounds.undrained(simulation.overlays().stream()
+                        .filter(overlay -> living.contains(overlay.process()))
+                        .toList()))
+                .isEmpty();
     }
 }

@@ -30,7 +30,7 @@ public final class Events implements Publisher, Draining {
     private int publishedBytes;
     private long lastEvent;
 
-    // Elsewhere.
+    // In every other process.
     private @Nullable Fragments arriving;
     private long arrivingTerm;
 

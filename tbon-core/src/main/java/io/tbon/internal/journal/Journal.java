@@ -41,7 +41,9 @@ public final class Journal implements ViewChanges.Writer, EpochListener, Drainin
     private final Loop loop;
     private final Neighbourhood peers;
     private final ArrayDeque<Kept> kept = new ArrayDeque<>();
-    private final Map<Integer, Child> children = new LinkedHashMap<>();
+    /** For each child process, the last record that it and all below it have. */
+    private final Map<Integer, Long> children = new LinkedHashMap<>();
+
     private @Nullable Reader reader;
     private @Nullable Greeter greeter;
     private long lastPlace;
@@ -65,11 +67,6 @@ public final class Journal implements ViewChanges.Writer, EpochListener, Drainin
     private record Kept(
             Frame frame, long costBytes, @Nullable NewView admission) {}
 
-    /** A child process, which with all below it has the records up to {@code acked}. */
-    private static final class Child {
-        long acked;
-    }
-
     public Journal(Members members, ProcessState state, Loop loop, Neighbourhood peers) {
         this.members = members;
         this.state = state;
@@ -90,8 +87,7 @@ public final class Journal implements ViewChanges.Writer, EpochListener, Drainin
 
     @Override
     public boolean isUpToDate(int process) {
-        Child child = children.get(process);
-        return child != null && child.acked == lastPlace;
+        return children.getOrDefault(process, -1L) == lastPlace;
     }
 
     /** A new parent repeats all that it has kept, so some of its records are known. */
@@ -136,9 +132,8 @@ public final class Journal implements ViewChanges.Writer, EpochListener, Drainin
     }
 
     public void onAck(int process, long place) {
-        Child child = children.get(process);
-        if (child != null && place > child.acked) {
-            child.acked = place;
+        if (place > children.getOrDefault(process, Long.MAX_VALUE)) {
+            children.put(process, place);
             trimAndTell();
         }
     }
@@ -161,9 +156,7 @@ public final class Journal implements ViewChanges.Writer, EpochListener, Drainin
 
     /** The record that admitted a child is kept until the child has it, so while it is kept the child may lack its welcome. */
     private void adopt(int process) {
-        Child child = new Child();
-        child.acked = placeEverywhere();
-        children.put(process, child);
+        children.put(process, placeEverywhere());
         boolean isNew = false;
         for (Kept one : kept) {
             isNew |= one.admission != null && one.admission.joined().contains(process);
@@ -218,8 +211,8 @@ public final class Journal implements ViewChanges.Writer, EpochListener, Drainin
 
     private boolean trim() {
         long everywhere = lastPlace;
-        for (Child child : children.values()) {
-            everywhere = Math.min(everywhere, child.acked);
+        for (long acked : children.values()) {
+            everywhere = Math.min(everywhere, acked);
             if (everywhere <= placeEverywhere()) {
                 return false;
             }

@@ -13,7 +13,7 @@ import io.tbon.internal.membership.Members;
 import io.tbon.internal.membership.Neighbourhood;
 import io.tbon.internal.membership.ProcessState;
 import io.tbon.internal.membership.Roster;
-import io.tbon.internal.membership.Stage;
+import io.tbon.internal.membership.Rules;
 import io.tbon.internal.membership.TreePlan;
 import io.tbon.internal.membership.ViewChanges;
 import io.tbon.internal.wire.Outcome;
@@ -36,8 +36,8 @@ public final class Admission {
     /** A joiner says hello every second, so one that has been silent this long has given up. */
     private static final long STALE_NS = 5_000_000_000L;
 
-    private final JoinRules rules;
-    private final long lostAfterNs;
+    private final Rules rules;
+
     private final Members members;
     private final ProcessState state;
     private final Roster roster;
@@ -57,14 +57,13 @@ public final class Admission {
 
     private long lastReturnNs;
 
-    /** Those of the processes that have returned. One that they have known, and that comes later, has been seen to go. */
+    /** The pasts of the processes that have returned. A later one that they have known is refused, since they have seen it go. */
     private final List<Past> returned = new ArrayList<>();
 
     private record Candidate(Hello hello, String from, long heardNs) {}
 
     public Admission(
-            JoinRules rules,
-            long lostAfterNs,
+            Rules rules,
             Members members,
             ProcessState state,
             Roster roster,
@@ -74,7 +73,7 @@ public final class Admission {
             Recollection recollection,
             RollCall rollCall) {
         this.rules = rules;
-        this.lostAfterNs = lostAfterNs;
+
         this.members = members;
         this.state = state;
         this.roster = roster;
@@ -89,7 +88,7 @@ public final class Admission {
     /** The root listens from now on. */
     public void open() {
         lastReturnNs = timers.nowNs();
-        if (rules.quorum() > 0) {
+        if (!rules.isPlanned()) {
             timers.after(rules.waitForAllNs(), () -> {
                 quorumWillDo = true;
                 decide();
@@ -97,10 +96,13 @@ public final class Admission {
         }
     }
 
-    /** A planned start has failed, which those that wait would not hear of otherwise. */
+    /** Tells those that wait for a planned start that it has failed. Any other joiner waits for the next root. */
     public void dismiss(Outcome ending) {
+        if (!rules.isPlanned()) {
+            return;
+        }
         String reason = Neighbourhood.shorten(ending.failed() ? ending.message() : "the instance was closed");
-        for (Candidate candidate : rules.quorum() == 0 ? candidates.values() : List.<Candidate>of()) {
+        for (Candidate candidate : candidates.values()) {
             peers.post(candidate.from, new JoinRefused(candidate.hello.joiner().life(), reason, true));
         }
     }
@@ -109,7 +111,7 @@ public final class Admission {
         Identity joiner = hello.joiner();
         Identity last = roster.get(joiner.process());
         boolean present = last != null && members.view().isPresent(joiner.process());
-        if (state.stage() == Stage.STOPPING || (last != null && last.life() == joiner.life() && present)) {
+        if (state.isStopping() || (last != null && last.life() == joiner.life() && present)) {
             return;
         }
         Control objection = objection(hello, last, present);
@@ -157,7 +159,7 @@ public final class Admission {
         boolean isNew = candidates.put(hello.joiner().process(), candidate) == null;
         rollCall.setHeard(hello.joiner().process(), true);
         if (hello.past() != null) {
-            returnsWaitedNs += Math.min(candidate.heardNs - lastReturnNs, lostAfterNs / 8);
+            returnsWaitedNs += Math.min(candidate.heardNs - lastReturnNs, rules.lostAfterNs() / 8);
             lastReturnNs = candidate.heardNs;
         }
         if (isNew && admitted().size() + candidates.size() == plan.placement().processes()) {
@@ -174,69 +176,79 @@ public final class Admission {
             decision = null;
         }
         dismissIf(this::isStale);
-        if (!sweepIsDue && !candidates.isEmpty()) { // No further hello may come to show that these have gone.
+        if (!sweepIsDue && !candidates.isEmpty()) {
+            // No further hello may come to show that these have gone.
             sweepIsDue = true;
             timers.after(STALE_NS, () -> {
                 sweepIsDue = false;
                 decide();
             });
         }
-        List<Past> views = latestViews();
-        Past latest = null;
-        BrokerSet awaited = BrokerSet.EMPTY;
-        for (Past view : views) {
-            latest = latest == null || view.epoch() > latest.epoch() ? view : latest;
-            awaited = awaited.union(view.present());
+        List<Past> pasts = pasts();
+        int needed = quorumWillDo ? rules.quorum() : plan.placement().processes();
+        if (!pasts.isEmpty()) {
+            readmit(pasts, needed);
+            return;
         }
-        if (latest != null
-                && returnsWaitedNs < lostAfterNs
-                && !awaited.minus(admitted()).minus(waiting()).isEmpty()) {
-            return; // The next hello asks again.
-        }
-        int needed = latest != null && latest.ready()
-                ? 1
-                : quorumWillDo ? rules.quorum() : plan.placement().processes();
-        if (latest != null) {
-            formAgain(views);
-        }
-        boolean enough = latest != null || state.isInstanceReady() || admitted().size() + candidates.size() >= needed;
-        if (enough && !candidates.isEmpty() && state.stage() != Stage.STOPPING) {
-            BrokerSet joining = waiting();
-            candidates.values().forEach(candidate -> roster.add(candidate.hello.joiner()));
-            candidates.clear();
-            changes.admit(joining, plan, Math.max(members.epoch(), latest == null ? 0 : latest.epoch()) + 1);
+        if (state.isInstanceReady() || admitted().size() + candidates.size() >= needed) {
+            admitAfter(members.epoch());
         }
         rollCall.needNoMoreThan(needed);
     }
 
-    /** The others have dropped what a process that they saw lost had asked of them, so it cannot carry on, and its next hello is refused.
-     * One that they have never met, since they joined a root that it did not reach in time, returns later with those that it knows.
-     */
-    private void formAgain(List<Past> views) {
-
-        List<Past> pasts = pasts();
+    /** Some candidates come from an earlier term. They wait a while for the other members of their views, and need no quorum. */
+    private void readmit(List<Past> pasts, int needed) {
+        List<Past> views = latestViews(pasts);
+        Past latest = views.get(0);
+        BrokerSet awaited = BrokerSet.EMPTY;
         for (Past view : views) {
-            dismissIf(one -> {
-                Past own = one.hello.past();
-                int process = one.hello.joiner().process();
-                // The process that reports a term's last view may have joined too late to be the witness.
-                return own != null
-                        && !view.present().contains(process)
-                        && pasts.stream().anyMatch(past -> past.term() == view.term() && past.mayHaveMet(process, own));
-            });
+            latest = view.epoch() > latest.epoch() ? view : latest;
+            awaited = awaited.union(view.present());
+        }
+        if (returnsWaitedNs < rules.lostAfterNs()
+                && !awaited.minus(admitted()).minus(waiting()).isEmpty()) {
+            return; // The next hello asks again.
+        }
+        for (Past view : views) {
+            dismissIf(candidate -> wasLostIn(view, candidate.hello, pasts));
         }
         Map<Integer, Long> versions = new LinkedHashMap<>();
         candidates.forEach((process, candidate) -> {
             Past past = candidate.hello.past();
-            versions.put(process, past == null ? 0 : past.retained());
+            if (past != null) {
+                returned.add(past);
+                versions.put(process, past.retained());
+            }
         });
-        returned.addAll(pasts());
         recollection.begin(versions);
+        admitAfter(Math.max(members.epoch(), latest.epoch()));
+        rollCall.needNoMoreThan(latest.ready() ? 1 : needed);
+    }
+
+    private void admitAfter(int epoch) {
+        if (!candidates.isEmpty() && !state.isStopping()) {
+            BrokerSet joining = waiting();
+            candidates.values().forEach(candidate -> roster.add(candidate.hello.joiner()));
+            candidates.clear();
+            changes.admit(joining, plan, epoch + 1);
+        }
+    }
+
+    /**
+     * Whether the members of the view saw the joiner lost. They have then dropped what it had asked of them, so it cannot carry on.
+     * One that they have never met, since they joined a root that it did not reach in time, may still return.
+     */
+    private static boolean wasLostIn(Past view, Hello hello, List<Past> pasts) {
+        Past own = hello.past();
+        int process = hello.joiner().process();
+        // The process that reports a term's last view may have joined too late to be the witness.
+        return own != null
+                && !view.present().contains(process)
+                && pasts.stream().anyMatch(past -> past.term() == view.term() && past.mayHaveMet(process, own));
     }
 
     /** There is one, unless a root ended so soon that those who had joined it never met the earlier members. */
-    private List<Past> latestViews() {
-        List<Past> pasts = pasts();
+    private static List<Past> latestViews(List<Past> pasts) {
         Map<Long, Past> byTerm = new LinkedHashMap<>();
         for (Past past : pasts) {
             byTerm.merge(past.term(), past, (one, other) -> other.epoch() > one.epoch() ? other : one);
@@ -282,7 +294,8 @@ public final class Admission {
 
     /** A planned start cannot do without anyone, so it bears as much silence as a running instance. */
     private boolean isStale(Candidate candidate) {
-        return timers.nowNs() - candidate.heardNs > (rules.quorum() > 0 ? STALE_NS : Math.max(STALE_NS, lostAfterNs));
+        return timers.nowNs() - candidate.heardNs
+                > (rules.isPlanned() ? Math.max(STALE_NS, rules.lostAfterNs()) : STALE_NS);
     }
 
     private static Eviction eviction(Identity joiner) {

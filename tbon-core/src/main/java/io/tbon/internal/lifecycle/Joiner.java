@@ -14,6 +14,7 @@ import io.tbon.internal.membership.Members;
 import io.tbon.internal.membership.Neighbourhood;
 import io.tbon.internal.membership.ProcessState;
 import io.tbon.internal.membership.Roster;
+import io.tbon.internal.membership.Rules;
 import io.tbon.internal.membership.Stage;
 import io.tbon.internal.wire.Outcome;
 import org.jspecify.annotations.Nullable;
@@ -50,8 +51,7 @@ public final class Joiner {
     private volatile String obstacle = "it was given no URI to join";
 
     public Joiner(
-            JoinRules rules,
-            long lostAfterNs,
+            Rules rules,
             Members members,
             ProcessState state,
             Roster roster,
@@ -59,7 +59,7 @@ public final class Joiner {
             Timers timers,
             Termination termination) {
         keepsTrying = rules.elastic();
-        longestRetryNs = Math.max(FIRST_RETRY_NS, Math.min(LONGEST_RETRY_NS, lostAfterNs / LEAST_TRIES));
+        longestRetryNs = Math.max(FIRST_RETRY_NS, Math.min(LONGEST_RETRY_NS, rules.lostAfterNs() / LEAST_TRIES));
         this.members = members;
         this.state = state;
         this.roster = roster;
@@ -185,7 +185,7 @@ public final class Joiner {
         obstacle = message;
         if (state.isJoining() && (forGood || !keepsTrying)) {
             termination.stopAlone(
-                    past != null ? state.abortion(message) : Outcome.Failure.START.because(message, members.local()));
+                    past != null ? state.failure(message) : Outcome.Failure.START.because(message, members.local()));
         }
     }
 }

@@ -9,6 +9,7 @@ import io.tbon.internal.membership.Members;
 import io.tbon.internal.membership.Neighbourhood;
 import io.tbon.internal.membership.ProcessState;
 import io.tbon.internal.membership.RootWatcher;
+import io.tbon.internal.membership.Rules;
 import io.tbon.internal.membership.Stage;
 import io.tbon.internal.membership.Turn;
 import io.tbon.internal.membership.View;
@@ -21,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 /** Does what each {@link Turn} of this process's life asks for, from its opening up to its {@link Shutdown} or {@link Termination}. */
 public final class LifeCycle implements RootWatcher {
     private final Set<Long> terms = new LinkedHashSet<>();
-    private final long rootWaitNs;
+    private final Rules rules;
     private final Members members;
     private final ProcessState state;
     private final Neighbourhood peers;
@@ -34,7 +35,7 @@ public final class LifeCycle implements RootWatcher {
     private Timers.@Nullable Timer rootWait;
 
     public LifeCycle(
-            JoinRules rules,
+            Rules rules,
             Members members,
             ProcessState state,
             Neighbourhood peers,
@@ -44,7 +45,7 @@ public final class LifeCycle implements RootWatcher {
             Startup startup,
             Shutdown shutdown,
             Termination termination) {
-        rootWaitNs = rules.rootWaitNs();
+        this.rules = rules;
         this.members = members;
         this.state = state;
         this.peers = peers;
@@ -57,9 +58,9 @@ public final class LifeCycle implements RootWatcher {
     }
 
     /** The process listens from now on. The root needs no welcome. */
-    public void open(long startTimeoutNs) {
+    public void open() {
         startup.open();
-        timers.after(startTimeoutNs, this::onStartTimeout);
+        timers.after(rules.startTimeoutNs(), this::onStartTimeout);
         if (members.process() == 0 && state.take(Turn.WELCOMED, "it is the root")) {
             startup.startServices();
         }
@@ -77,7 +78,7 @@ public final class LifeCycle implements RootWatcher {
     @Override
     public void onRootGone(String reason) {
         if (cannotWait()) {
-            termination.stopWithSubtree(state.abortion(reason));
+            termination.stopWithSubtree(state.failure(reason));
         } else if (awaitRoot(Turn.ROOT_ENDED, reason)) {
             peers.postBelow(new RootGone());
         }
@@ -132,7 +133,7 @@ public final class LifeCycle implements RootWatcher {
     }
 
     private boolean cannotWait() {
-        return rootWaitNs == 0 || state.stage() == Stage.STOPPING;
+        return !rules.awaitsRoot() || state.isStopping();
     }
 
     private boolean awaitRoot(Turn turn, String reason) {
@@ -140,8 +141,8 @@ public final class LifeCycle implements RootWatcher {
             return false;
         }
         if (rootWait == null) {
-            String failure = reason + ", and did not return within " + rootWaitNs / 1_000_000 + " ms";
-            rootWait = timers.after(rootWaitNs, () -> termination.stopAlone(state.abortion(failure)));
+            String failure = reason + ", and did not return within " + rules.rootWaitNs() / 1_000_000 + " ms";
+            rootWait = timers.after(rules.rootWaitNs(), () -> termination.stopAlone(state.failure(failure)));
         }
         members.tellOf(members.view().placement().brokers(0));
         return true;

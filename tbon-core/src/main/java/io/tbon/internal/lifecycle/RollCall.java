@@ -59,7 +59,7 @@ public final class RollCall implements EpochListener {
 
     /** Any thread of the root's process may ask. */
     public synchronized StartProgress progress() {
-        if (state.get() == BrokerState.RUNNING || state.get() == BrokerState.STOPPING) {
+        if (state.brokerState() == BrokerState.RUNNING || state.isStopping()) {
             return new StartProgress(BrokerSet.EMPTY, BrokerSet.EMPTY);
         }
         BrokerSet silent =

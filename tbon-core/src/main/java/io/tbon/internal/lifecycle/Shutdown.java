@@ -1,7 +1,6 @@
 package io.tbon.internal.lifecycle;
 
 import io.tbon.BrokerSet;
-import io.tbon.BrokerState;
 import io.tbon.internal.loop.Timers;
 import io.tbon.internal.membership.EpochListener;
 import io.tbon.internal.membership.LivingTree;
@@ -123,7 +122,7 @@ public final class Shutdown implements EpochListener {
     }
 
     private void stopIfLast(int broker) {
-        if (state.get() == BrokerState.STOPPING && awaited[broker - firstBroker] == 0) {
+        if (state.isStopping() && awaited[broker - firstBroker] == 0) {
             services.stop(broker, onServicesStopped);
         }
     }

@@ -2,6 +2,7 @@ package io.tbon.internal.lifecycle;
 
 import io.tbon.BrokerSet;
 import io.tbon.Phase;
+import io.tbon.Threads;
 import io.tbon.Timings;
 import io.tbon.internal.control.Control.StartExpired;
 import io.tbon.internal.control.Control.Started;
@@ -152,7 +153,7 @@ public final class Startup implements EpochListener {
         if (failure != null) {
             BrokerSet one = BrokerSet.of(broker);
             Outcome outcome = Outcome.Failure.START.because(
-                    "a service of " + members.name(one) + " did not start: " + Outcome.describe(failure), one);
+                    "a service of " + members.name(one) + " did not start: " + Threads.explain(failure), one);
             if (state.isPlannedStart() || members.process() == 0) {
                 exit.requestStop(outcome);
             } else {

@@ -3,6 +3,7 @@ package io.tbon.internal.lifecycle;
 import io.tbon.BrokerState;
 import io.tbon.Phase;
 import io.tbon.TbonException;
+import io.tbon.Threads;
 import io.tbon.Timings;
 import io.tbon.internal.control.Control.Bye;
 import io.tbon.internal.control.Control.Farewell;
@@ -15,6 +16,7 @@ import io.tbon.internal.membership.Exit;
 import io.tbon.internal.membership.Members;
 import io.tbon.internal.membership.Neighbourhood;
 import io.tbon.internal.membership.ProcessState;
+import io.tbon.internal.membership.Rules;
 import io.tbon.internal.membership.View;
 import io.tbon.internal.wire.Outcome;
 import org.jspecify.annotations.Nullable;
@@ -44,6 +46,7 @@ public final class Termination implements Exit {
     private long stopRequestedNs;
 
     public Termination(
+            Rules rules,
             Members members,
             ProcessState state,
             Neighbourhood peers,
@@ -51,10 +54,8 @@ public final class Termination implements Exit {
             Journal journal,
             CloseHandshake handshake,
             Timings timings,
-            Runnable failOperations,
-            long shutdownTimeoutNs,
-            boolean rootIsAwaited) {
-        this.rootIsAwaited = rootIsAwaited;
+            Runnable failOperations) {
+        rootIsAwaited = rules.awaitsRoot();
         this.members = members;
         this.state = state;
         this.peers = peers;
@@ -63,7 +64,7 @@ public final class Termination implements Exit {
         this.handshake = handshake;
         this.timings = timings;
         this.failOperations = failOperations;
-        graceNs = Math.min(shutdownTimeoutNs, LONGEST_GRACE_NS);
+        graceNs = Math.min(rules.shutdownTimeoutNs(), LONGEST_GRACE_NS);
     }
 
     @Override
@@ -84,7 +85,7 @@ public final class Termination implements Exit {
             peers.tell(members.parentProcess(), new StopRequest(outcome));
         } else if (outcome.failed() || state.isStarting()) {
             stopWithSubtree(outcome);
-        } else if (state.get() == BrokerState.RUNNING) {
+        } else if (state.brokerState() == BrokerState.RUNNING) {
             journal.append(new ShutdownOrder());
         }
     }
@@ -114,7 +115,7 @@ public final class Termination implements Exit {
     /** The instance goes on without this process, or must be taken to. */
     public void onEvicted(String reason) {
         declaredLost |= !leaving && !state.hasStopped();
-        stopAlone(leaving ? Outcome.NOTHING : state.abortion(reason));
+        stopAlone(leaving ? Outcome.NOTHING : state.failure(reason));
     }
 
     /** Any thread may ask. */
@@ -146,8 +147,7 @@ public final class Termination implements Exit {
             return;
         }
         fault = thrown;
-        Outcome outcome =
-                state.abortion(members.nameProcess(members.process()) + " failed: " + Outcome.describe(thrown));
+        Outcome outcome = state.failure(members.nameProcess(members.process()) + " failed: " + Threads.explain(thrown));
         if (members.process() == 0 && !rootIsAwaited) {
             stopWithSubtree(outcome);
         } else {
@@ -177,7 +177,7 @@ public final class Termination implements Exit {
 
     /** A process on the way up may have stalled, so a request that shows no effect goes straight to the root. */
     private void repeat(Outcome outcome) {
-        if (outcome.failed() || state.get() != BrokerState.STOPPING) {
+        if (outcome.failed() || !state.isStopping()) {
             peers.postToRoot(new StopRequest(
                     outcome.failed() ? outcome.withMessage(Neighbourhood.shorten(outcome.message())) : outcome));
             timers.after(REPEAT_NS, () -> repeat(outcome));
@@ -192,7 +192,7 @@ public final class Termination implements Exit {
         if (state.hasStopped()) {
             return false;
         }
-        if (state.get() != BrokerState.STOPPING) {
+        if (!state.isStopping()) {
             onStopping();
         }
         state.stop(outcome);

@@ -14,7 +14,6 @@ import io.tbon.internal.membership.Members;
 import io.tbon.internal.membership.Neighbourhood;
 import io.tbon.internal.membership.ProcessState;
 import io.tbon.internal.membership.Roster;
-import io.tbon.internal.membership.Stage;
 import io.tbon.internal.membership.View;
 import java.util.ArrayList;
 import java.util.List;
@@ -41,7 +40,7 @@ public record Welcomes(
                 roster.encode(view.placement().processes()),
                 state.isPlannedStart(),
                 state.isInstanceReady(),
-                state.stage() == Stage.STOPPING,
+                state.isStopping(),
                 state.isSuspended(),
                 recollection.settled(),
                 recollection.source(),

@@ -86,7 +86,7 @@ public final class LiveOverlay extends NodeOverlay {
         Traffic traffic = new Traffic(settings.topology(), local);
         AeronCarrier carrier = null;
         try {
-            String host = live.hostName() != null ? live.hostName() : OperatingSystem.name();
+            String host = live.hostName() != null ? live.hostName() : OperatingSystem.hostName();
             int neighbours = settings.neighbours(live.process());
             Ceilings.check(settings, live, neighbours);
             UdpSettings udp = udpSettings(settings, live, contact, neighbours);

@@ -13,7 +13,7 @@ final class OperatingSystem {
     private OperatingSystem() {}
 
     /** Asks the kernel where it can, because the JDK also looks the name up, which can take seconds. */
-    static String name() throws IOException {
+    static String hostName() throws IOException {
         File kernel = new File("/proc/sys/kernel/hostname");
         if (!kernel.canRead()) {
             return InetAddress.getLocalHost().getHostName();

@@ -1,12 +1,13 @@
 package io.tbon.internal.membership;
 
+import io.tbon.Threads;
 import io.tbon.internal.control.Control.Heartbeat;
 import io.tbon.internal.control.Control.LinkReport;
 import io.tbon.internal.control.Control.Probe;
 import io.tbon.internal.control.Control.RootGone;
 import io.tbon.internal.control.Trouble;
 import io.tbon.internal.loop.Timers;
-import io.tbon.internal.wire.Outcome;
+import io.tbon.internal.wire.Wire;
 import java.util.List;
 import java.util.function.LongSupplier;
 
@@ -18,10 +19,11 @@ public final class FailureDetector implements EpochListener {
     /** A parent's bad news can come all at once, and the root is then asked this often before it counts as silent. */
     private static final int LEAST_QUESTIONS = 4;
 
-    private final DetectorSettings limits;
+    private final Rules rules;
     private final Members members;
     private final ProcessState state;
     private final Neighbourhood peers;
+    private final Wire wire;
     private final Timers timers;
     private final Verdicts verdicts;
     private final RootWatcher rootWatcher;
@@ -33,18 +35,20 @@ public final class FailureDetector implements EpochListener {
     private boolean rumoured;
 
     public FailureDetector(
-            DetectorSettings limits,
+            Rules rules,
             Members members,
             ProcessState state,
             Neighbourhood peers,
+            Wire wire,
             Timers timers,
             Verdicts verdicts,
             RootWatcher rootWatcher,
             LongSupplier journalPlace) {
-        this.limits = limits;
+        this.rules = rules;
         this.members = members;
         this.state = state;
         this.peers = peers;
+        this.wire = wire;
         this.timers = timers;
         this.verdicts = verdicts;
         this.rootWatcher = rootWatcher;
@@ -56,7 +60,7 @@ public final class FailureDetector implements EpochListener {
         rootViaParentNs = lastBeatNs;
         rootHeardNs = lastBeatNs;
         if (!members.hasOneProcess()) {
-            timers.after(limits.beatNs(), this::beat);
+            timers.after(rules.beatNs(), this::beat);
         }
     }
 
@@ -67,7 +71,7 @@ public final class FailureDetector implements EpochListener {
             return false;
         }
         neighbour.onHeartbeat(heartbeat, timers.nowNs());
-        peers.onHeard(neighbour);
+        wire.onHeard(sender);
         if (sender == members.parentProcess()) {
             rootViaParentNs = timers.nowNs() - heartbeat.outOfTouchNs();
         }
@@ -117,7 +121,7 @@ public final class FailureDetector implements EpochListener {
             rootWatcher.onRootGone(members.nameRoot() + " is gone");
         } else if (neighbour != null && !neighbour.refused) {
             neighbour.refused = true;
-            report(neighbour.report(limits, timers.nowNs()));
+            report(neighbour.report(rules, timers.nowNs()));
         }
     }
 
@@ -126,21 +130,21 @@ public final class FailureDetector implements EpochListener {
         if (neighbour != null) {
             neighbour.faultMayPass = mayPass;
             neighbour.fault = Neighbourhood.shorten("the link from " + members.nameProcess(members.process()) + " to "
-                    + members.nameProcess(process) + " failed: " + Outcome.describe(cause));
+                    + members.nameProcess(process) + " failed: " + Threads.explain(cause));
         }
     }
 
     private void beat() {
         long nowNs = timers.nowNs();
         // A late beat means that this process was not running, and silence meanwhile is nobody else's fault.
-        long lateNs = nowNs - lastBeatNs - limits.beatNs();
-        if (state.isSuspended() || lateNs > limits.beatNs()) {
+        long lateNs = nowNs - lastBeatNs - rules.beatNs();
+        if (state.isSuspended() || lateNs > rules.beatNs()) {
             forgive(state.isSuspended() ? nowNs - lastBeatNs : lateNs, nowNs);
         }
         lastBeatNs = nowNs;
-        timers.after(limits.beatNs(), this::beat);
+        timers.after(rules.beatNs(), this::beat);
         long outOfTouchNs = members.process() == 0 ? 0 : nowNs - Math.max(rootViaParentNs, rootHeardNs);
-        boolean cutOff = outOfTouchNs > limits.slowAfterNs() + 2 * limits.beatNs();
+        boolean cutOff = outOfTouchNs > rules.slowAfterNs() + 2 * rules.beatNs();
         boolean anyWorks = false;
         for (Neighbour neighbour : peers.all()) {
             anyWorks |= !neighbour.isClosed() && watch(neighbour, cutOff ? outOfTouchNs : 0, nowNs);
@@ -155,18 +159,18 @@ public final class FailureDetector implements EpochListener {
     /** Returns whether the two hear each other. */
     private boolean watch(Neighbour neighbour, long outOfTouchNs, long nowNs) {
         int process = neighbour.process();
-        long writtenBytes = peers.bytesWrittenTo(process);
-        long readBytes = peers.bytesReadFrom(process);
+        long writtenBytes = wire.bytesWrittenTo(process);
+        long readBytes = wire.bytesReadFrom(process);
         neighbour.checkStreams(writtenBytes, readBytes, nowNs);
         peers.post(
                 neighbour.identity(),
                 new Heartbeat(
                         neighbour.silentNs(nowNs), outOfTouchNs, journalPlace.getAsLong(), writtenBytes, readBytes));
-        LinkReport report = neighbour.report(limits, nowNs);
+        LinkReport report = neighbour.report(rules, nowNs);
         if (neighbour.faultMayPass) {
             neighbour.faultMayPass = false;
             neighbour.fault = "";
-            peers.reopen(neighbour);
+            wire.reopen(process);
         }
         boolean recovered =
                 neighbour.below && neighbour.hasSpoken && members.view().slow().contains(process);
@@ -178,7 +182,7 @@ public final class FailureDetector implements EpochListener {
 
     private void watchRoot(long outOfTouchNs) {
         Neighbour parent = peers.neighbour(members.parentProcess());
-        boolean inDoubt = outOfTouchNs > limits.slowAfterNs();
+        boolean inDoubt = outOfTouchNs > rules.slowAfterNs();
         questions = inDoubt ? questions + 1 : 0;
         boolean gone = rumoured || state.stage() == Stage.ROOT_GONE;
         if (gone) {
@@ -189,9 +193,9 @@ public final class FailureDetector implements EpochListener {
         } else {
             rootWatcher.onRootBack();
         }
-        if (outOfTouchNs > limits.lostAfterNs() && questions > LEAST_QUESTIONS) {
+        if (outOfTouchNs > rules.lostAfterNs() && questions > LEAST_QUESTIONS) {
             rootWatcher.onRootSilent(
-                    members.nameRoot() + " has been out of reach for " + limits.lostAfterNs() / 1_000_000 + " ms");
+                    members.nameRoot() + " has been out of reach for " + rules.lostAfterNs() / 1_000_000 + " ms");
         }
     }
 

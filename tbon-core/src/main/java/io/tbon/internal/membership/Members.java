@@ -86,7 +86,7 @@ public final class Members implements Membership {
         if (now.offline().contains(broker)) {
             return member(broker, BrokerState.OFFLINE);
         }
-        return member(broker, now.slow().contains(host) ? BrokerState.SLOW : state.get());
+        return member(broker, now.slow().contains(host) ? BrokerState.SLOW : state.brokerState());
     }
 
     @Override
@@ -110,7 +110,7 @@ public final class Members implements Membership {
 
     /** The processes of this view and of all earlier ones. For the loop thread. */
     public BrokerSet met() {
-        return met.union(view.presentProcesses());
+        return met;
     }
 
     /** The brokers that are lost or offline. */

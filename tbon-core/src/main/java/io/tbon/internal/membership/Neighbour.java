@@ -86,18 +86,18 @@ public final class Neighbour {
     }
 
     /** Of several troubles it names the one that explains the others. */
-    LinkReport report(DetectorSettings limits, long nowNs) {
+    LinkReport report(Rules rules, long nowNs) {
         long silentNs = silentNs(nowNs);
         long unheardNs = Math.min(deafNs, nowNs - speakingSinceNs);
-        long stuckNs = Math.max(beatsStuckInbound, beatsStuckOutbound) * limits.beatNs();
+        long stuckNs = Math.max(beatsStuckInbound, beatsStuckOutbound) * rules.beatNs();
         if (!fault.isEmpty() || refused) {
             return report(refused ? Trouble.REFUSED : Trouble.FAULT, 0);
-        } else if (silentNs > limits.slowAfterNs()) {
+        } else if (silentNs > rules.slowAfterNs()) {
             return report(Trouble.SILENT, silentNs);
-        } else if (unheardNs > limits.slowAfterNs()) {
+        } else if (unheardNs > rules.slowAfterNs()) {
             return report(Trouble.DEAF, unheardNs);
         }
-        return stuckNs > limits.slowAfterNs() ? report(Trouble.STUCK, stuckNs) : report(Trouble.NONE, 0);
+        return stuckNs > rules.slowAfterNs() ? report(Trouble.STUCK, stuckNs) : report(Trouble.NONE, 0);
     }
 
     private LinkReport report(Trouble trouble, long downNs) {

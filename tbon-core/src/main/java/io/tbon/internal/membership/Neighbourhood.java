@@ -166,22 +166,6 @@ public final class Neighbourhood {
         return new ArrayList<>(neighbours.values());
     }
 
-    void onHeard(Neighbour neighbour) {
-        wire.onHeard(neighbour.process());
-    }
-
-    void reopen(Neighbour neighbour) {
-        wire.reopen(neighbour.process());
-    }
-
-    long bytesWrittenTo(int process) {
-        return wire.bytesWrittenTo(process);
-    }
-
-    long bytesReadFrom(int process) {
-        return wire.bytesReadFrom(process);
-    }
-
     private static boolean isLarge(Control message) {
         return message instanceof Probe probe && probe.large();
     }

@@ -21,7 +21,7 @@ public final class ProcessState {
         this.log = log;
     }
 
-    /** Every change of stage goes through here. It returns whether the event counts in the present one. */
+    /** Every change of stage goes through here. It returns whether the turn counts in the present one. */
     public boolean take(Turn turn, String reason) {
         if (!turn.from.contains(stage)) {
             return false;
@@ -37,7 +37,7 @@ public final class ProcessState {
     }
 
     /** The stage as users see it. Brokers that have run go on running while the root is away. */
-    public BrokerState get() {
+    public BrokerState brokerState() {
         return switch (stage) {
             case JOINING -> BrokerState.JOINING;
             case STARTING, RUNNING, ROOT_SILENT, ROOT_GONE, REJOINING ->
@@ -69,6 +69,10 @@ public final class ProcessState {
     /** Whether it is in a start that needs every process of the plan, so that any failure fails it. */
     public boolean isPlannedStart() {
         return planned && !instanceReady && isStarting();
+    }
+
+    public boolean isStopping() {
+        return stage == Stage.STOPPING;
     }
 
     public boolean hasStopped() {
@@ -110,7 +114,7 @@ public final class ProcessState {
     }
 
     /** The outcome of an end for this reason, which is a failed start if the instance was not ready yet. */
-    public Outcome abortion(String reason) {
+    public Outcome failure(String reason) {
         return (isStarting() ? Outcome.Failure.START : Outcome.Failure.CLOSED).because(reason);
     }
 

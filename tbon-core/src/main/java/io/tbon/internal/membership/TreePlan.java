@@ -101,8 +101,7 @@ public record TreePlan(
 
     /** Only a k-ary or binomial tree has a rule by which to go on. */
     private Topology resized(int brokers) {
-        Topology binomial = Topology.binomial(1);
-        return topology.toString().equals(binomial.toString())
+        return topology.toString().equals("binomial")
                 ? Topology.binomial(brokers)
                 : Topology.kary(brokers, topology.fanout());
     }

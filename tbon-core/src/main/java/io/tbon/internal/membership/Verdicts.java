@@ -6,7 +6,6 @@ import io.tbon.internal.control.Control.Probe;
 import io.tbon.internal.control.Identity;
 import io.tbon.internal.control.Trouble;
 import io.tbon.internal.loop.Timers;
-import io.tbon.internal.shared.settings.TreeSettings;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -26,7 +25,7 @@ public final class Verdicts {
     /** A refusal is acted on at once, so it must not hang on a single datagram. */
     private static final int PROBES_AT_A_REFUSAL = 3;
 
-    private final DetectorSettings limits;
+    private final Rules rules;
     private final Members members;
     private final Roster roster;
     private final Neighbourhood peers;
@@ -50,13 +49,8 @@ public final class Verdicts {
     private record Answers(long anyNs, long largeNs) {}
 
     public Verdicts(
-            DetectorSettings limits,
-            Members members,
-            Roster roster,
-            Neighbourhood peers,
-            Timers timers,
-            ViewChanges changes) {
-        this.limits = limits;
+            Rules rules, Members members, Roster roster, Neighbourhood peers, Timers timers, ViewChanges changes) {
+        this.rules = rules;
         this.members = members;
         this.roster = roster;
         this.peers = peers;
@@ -86,7 +80,7 @@ public final class Verdicts {
         } else if (reporter == 0 || view.hangsFrom(other, reporter)) {
             judge(other, reporter, follow(reporter, report, other), report);
         } else if (view.hangsFrom(reporter, other)
-                && timers.nowNs() - follow(reporter, report, reporter).answeringSinceNs > limits.lostAfterNs()) {
+                && timers.nowNs() - follow(reporter, report, reporter).answeringSinceNs > rules.lostAfterNs()) {
             changes.move(reporter, other); // The upper end has not said a word, and is not lost either.
         }
     }
@@ -95,7 +89,7 @@ public final class Verdicts {
     public void onAnswer(int process, Probe probe) {
         long nowNs = timers.nowNs();
         Answers last = answers.get(process);
-        long largeNs = last == null ? nowNs - limits.lostAfterNs() : last.largeNs;
+        long largeNs = last == null ? nowNs - rules.lostAfterNs() : last.largeNs;
         answers.put(process, new Answers(nowNs, probe.large() ? nowNs : largeNs));
         lastContactNs = nowNs;
         changes.acquit(process);
@@ -114,14 +108,14 @@ public final class Verdicts {
         long aloneNs = nowNs - lastContactNs;
         if (anyLinkWorks || view.presentProcesses().size() <= 2) {
             lastContactNs =
-                    Math.max(lastContactNs, nowNs - limits.slowAfterNs()); // For so long a link counts as working.
-        } else if (aloneNs > limits.slowAfterNs() && aloneNs < limits.rootWaitNs()) {
+                    Math.max(lastContactNs, nowNs - rules.slowAfterNs()); // For so long a link counts as working.
+        } else if (aloneNs > rules.slowAfterNs() && aloneNs < rules.rootWaitNs()) {
             // It was cut off for some time before it could tell, so every clock begins again.
-            forgive(limits.lostAfterNs());
+            forgive(rules.lostAfterNs());
             changes.acquitTheSilent();
         }
         disputes.values().removeIf(dispute -> isOver(dispute, nowNs));
-        answers.values().removeIf(last -> nowNs - last.anyNs > 2 * limits.lostAfterNs());
+        answers.values().removeIf(last -> nowNs - last.anyNs > 2 * rules.lostAfterNs());
         for (int moved : view.moved()) {
             int upper = changes.upperToTry(moved);
             if (upper != Topology.NONE) {
@@ -146,7 +140,7 @@ public final class Verdicts {
         if (dispute == null || isOver(dispute, nowNs)) {
             dispute = new Dispute();
             // The root probes for itself, whatever the reporter says it has waited.
-            dispute.beganNs = nowNs - Math.min(report.downNs(), limits.slowAfterNs() + limits.beatNs());
+            dispute.beganNs = nowNs - Math.min(report.downNs(), rules.slowAfterNs() + rules.beatNs());
             dispute.answeringSinceNs = nowNs;
             disputes.put(key, dispute);
         }
@@ -164,14 +158,14 @@ public final class Verdicts {
         }
         Answers last = answers.get(lower);
         long silentNs = timers.nowNs() - (last == null ? dispute.beganNs : Math.max(dispute.beganNs, last.anyNs));
-        long beatNs = limits.beatNs();
+        long beatNs = rules.beatNs();
         // An answer from before the refusal may have been its last.
         if (isAnswering(lower) && !(refused && last != null && last.anyNs <= dispute.beganNs)) {
             judgeAnswering(lower, upper, dispute, report);
         } else if (refused) {
             changes.suspect(lower, "its process has ended", beatNs + beatNs / 4, false);
-        } else if (silentNs > limits.lostAfterNs()) {
-            String lasted = limits.lostAfterNs() / 1_000_000 + " ms";
+        } else if (silentNs > rules.lostAfterNs()) {
+            String lasted = rules.lostAfterNs() / 1_000_000 + " ms";
             String reason = report.trouble() == Trouble.DEAF
                     ? "its datagrams arrived, but for " + lasted + " it heard none, so the network drops one direction"
                     : "it was silent for " + lasted;
@@ -184,14 +178,14 @@ public final class Verdicts {
     private void judgeAnswering(int lower, int upper, Dispute dispute, LinkReport report) {
         long answeringNs = timers.nowNs() - dispute.answeringSinceNs;
         if (upper != 0 || members.view().processes().parent(lower) != 0) {
-            if (answeringNs > limits.slowAfterNs()) {
+            if (answeringNs > rules.slowAfterNs()) {
                 changes.move(lower, upper);
             }
         } else if (report.trouble() == Trouble.FAULT) {
-            if (answeringNs > Math.min(LONGEST_WAIT_FOR_A_LINK_NS, limits.lostAfterNs() / 2)) {
+            if (answeringNs > Math.min(LONGEST_WAIT_FOR_A_LINK_NS, rules.lostAfterNs() / 2)) {
                 changes.loseForItsLink(lower, report.fault());
             }
-        } else if (answeringNs > limits.lostAfterNs() - limits.slowAfterNs()) {
+        } else if (answeringNs > rules.lostAfterNs() - rules.slowAfterNs()) {
             changes.loseForItsLink(lower, whyNoStream(lower));
         } else {
             probe(lower, true);
@@ -199,9 +193,9 @@ public final class Verdicts {
     }
 
     private String whyNoStream(int process) {
-        if (timers.nowNs() - Objects.requireNonNull(answers.get(process)).largeNs > limits.lostAfterNs() / 2) {
-            return "small datagrams pass but large ones do not, so the path's MTU may be less than "
-                    + limits.tree().get(TreeSettings.MTU) + " bytes; set a smaller one with --mtu";
+        if (timers.nowNs() - Objects.requireNonNull(answers.get(process)).largeNs > rules.lostAfterNs() / 2) {
+            return "small datagrams pass but large ones do not, so the path's MTU may be less than " + rules.mtu()
+                    + " bytes; set a smaller one with --mtu";
         }
         return "datagrams of any size pass, but its link to the root carries nothing; a firewall may block the other UDP ports"
                 + " (see --ports), or one of the two has no room for a stream (see its log)";
@@ -209,11 +203,11 @@ public final class Verdicts {
 
     private boolean isAnswering(int process) {
         Answers last = answers.get(process);
-        return last != null && timers.nowNs() - last.anyNs <= limits.slowAfterNs();
+        return last != null && timers.nowNs() - last.anyNs <= rules.slowAfterNs();
     }
 
     private boolean isOver(Dispute dispute, long nowNs) {
-        return nowNs - dispute.reportedNs > limits.slowAfterNs();
+        return nowNs - dispute.reportedNs > rules.slowAfterNs();
     }
 
     private void probe(int process, boolean large) {

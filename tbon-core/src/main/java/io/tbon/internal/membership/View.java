@@ -31,7 +31,7 @@ public record View(
         Map<String, BrokerSet> absentByReason,
         BrokerSet offline,
         BrokerSet lost) {
-    public static final String NOT_JOINED = "it has not joined";
+    private static final String NOT_JOINED = "it has not joined";
     public static final String LEFT_IN_ORDER = "it has left";
 
     /** In a planned start every process counts as present from the first. What is sent to it is sent again in the first epoch. */

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /** At the root, writes each next view in the journal. Processes that fail together, or are moved together, share one epoch. */
 public final class ViewChanges {
-    private final DetectorSettings limits;
+    private final Rules rules;
     private final Members members;
     private final ProcessState state;
     private final Roster roster;
@@ -41,22 +41,16 @@ public final class ViewChanges {
     private record Suspicion(String reason, long sinceNs, boolean mayRecur) {}
 
     public ViewChanges(
-            DetectorSettings limits,
-            Members members,
-            ProcessState state,
-            Roster roster,
-            Timers timers,
-            Writer journal,
-            Exit exit) {
-        this.limits = limits;
+            Rules rules, Members members, ProcessState state, Roster roster, Timers timers, Writer journal, Exit exit) {
+        this.rules = rules;
         this.members = members;
         this.state = state;
         this.roster = roster;
         this.timers = timers;
         this.journal = journal;
         this.exit = exit;
-        returns = new Backoff(limits.lostAfterNs());
-        movesBack = new Backoff(limits.lostAfterNs());
+        returns = new Backoff(rules.lostAfterNs());
+        movesBack = new Backoff(rules.lostAfterNs());
     }
 
     public void admit(BrokerSet joining, TreePlan plan, int epoch) {
@@ -95,7 +89,7 @@ public final class ViewChanges {
     void move(int lower, int upper) {
         if (badUppers.putIfAbsent(lower, upper) == null) {
             movesBack.onFailure(lower, timers.nowNs());
-            decideAfter(limits.beatNs());
+            decideAfter(rules.beatNs());
         }
     }
 
@@ -139,8 +133,8 @@ public final class ViewChanges {
         long nowNs = timers.nowNs();
         Map<String, BrokerSet> lost = new LinkedHashMap<>();
         suspects.forEach((process, suspicion) -> {
-            if (nowNs - suspicion.sinceNs < limits.beatNs() / 4) {
-                decideAfter(limits.beatNs());
+            if (nowNs - suspicion.sinceNs < rules.beatNs() / 4) {
+                decideAfter(rules.beatNs());
                 return;
             }
             lost.merge(suspicion.reason, BrokerSet.of(process), BrokerSet::union);

@@ -86,9 +86,7 @@ public final class Handlers implements EpochListener, Draining {
                 service.handle(new IncomingRequest(invocation, asked.name(), asked.body()));
             } catch (Throwable thrown) {
                 invocation.finishSoon(Outcome.thrown(thrown));
-                if (asked.kind() != Kind.PUBLISH && asked.kind() != Kind.RETAIN) {
-                    userCode.handlerThrew(asked.to(), asked.name(), thrown);
-                }
+                userCode.handlerThrew(asked.to(), asked.name(), thrown);
             }
         }
     }

@@ -31,7 +31,7 @@ final class ReplyReader implements ReplyStream {
     ReplyReader(Loop loop, Calls calls, Router router, Frame request, BrokerSet target) {
         this.loop = loop;
         this.router = router;
-        call = new Call<>(loop, calls, request, target, (last, missing) -> last, this);
+        call = new Call<>(loop, calls, request, target, Calls.ANSWER, this);
         call.whenComplete((last, thrown) -> loop.execute(() -> onEnd(last, thrown)));
     }
 

@@ -15,7 +15,6 @@ import io.tbon.internal.journal.RetainedEvents;
 import io.tbon.internal.journal.Suspensions;
 import io.tbon.internal.lifecycle.Admission;
 import io.tbon.internal.lifecycle.CloseHandshake;
-import io.tbon.internal.lifecycle.JoinRules;
 import io.tbon.internal.lifecycle.Joiner;
 import io.tbon.internal.lifecycle.LifeCycle;
 import io.tbon.internal.lifecycle.Milestones;
@@ -32,13 +31,13 @@ import io.tbon.internal.loop.Draining;
 import io.tbon.internal.loop.Loop;
 import io.tbon.internal.loop.Timers;
 import io.tbon.internal.loop.UserCode;
-import io.tbon.internal.membership.DetectorSettings;
 import io.tbon.internal.membership.Epochs;
 import io.tbon.internal.membership.FailureDetector;
 import io.tbon.internal.membership.Members;
 import io.tbon.internal.membership.Neighbourhood;
 import io.tbon.internal.membership.ProcessState;
 import io.tbon.internal.membership.Roster;
+import io.tbon.internal.membership.Rules;
 import io.tbon.internal.membership.Verdicts;
 import io.tbon.internal.membership.ViewChanges;
 import io.tbon.internal.messaging.Calls;
@@ -47,7 +46,6 @@ import io.tbon.internal.messaging.Handlers;
 import io.tbon.internal.messaging.Pacer;
 import io.tbon.internal.messaging.Router;
 import io.tbon.internal.observe.Observer;
-import io.tbon.internal.shared.settings.TreeSettings;
 import io.tbon.internal.wire.Wire;
 import java.util.ArrayList;
 import java.util.List;
@@ -68,7 +66,9 @@ final class Node {
     final List<Draining> tables;
 
     private final Settings settings;
+    private final Rules rules;
     private final Loop loop;
+    private final Wire wire;
     private final Neighbourhood peers;
     private final Epochs epochs;
     private final Journal journal;
@@ -79,15 +79,16 @@ final class Node {
     Node(Settings settings, Identity self, Loop loop, Wire wire, Overlay overlay) {
         this.settings = settings;
         this.loop = loop;
+        this.wire = wire;
+        rules = settings.rules();
         observer = new Observer(overlay, settings.logger());
         userCode = new UserCode(observer);
         timers = new Timers(loop);
         milestones = new Milestones(loop);
         ChangeLog log = new ChangeLog(settings.logger(), self.process());
-        state = new ProcessState(log, settings.rules().quorum() == 0);
+        state = new ProcessState(log, rules.isPlanned());
         roster = new Roster(self);
-        members = new Members(
-                self.process(), settings.firstView(self), settings.rules().elastic(), state, roster, log, userCode);
+        members = new Members(self.process(), settings.firstView(self), rules.elastic(), state, roster, log, userCode);
         peers = new Neighbourhood(members, wire, timers, self.life());
         epochs = new Epochs(members, roster, peers, log);
         journal = new Journal(members, state, loop, peers);
@@ -95,15 +96,15 @@ final class Node {
         recollection = new Recollection(members, peers, loop, journal, retained);
         events = new Events(members, journal, retained, recollection);
         suspensions = new Suspensions(journal, state);
-        BrokerParts b = new BrokerParts(wire, overlay);
+        BrokerParts b = new BrokerParts(overlay);
         brokers = b;
         life = new LifeParts();
         tables = List.of(b.calls, b.handlers, b.queries, b.groups, b.rounds, b.router, b.credit, journal, events, wire);
-        connect(wire);
+        connect();
     }
 
     /** Tells each part where what it receives goes. The parts that hear of a new epoch do so in the order given here. */
-    private void connect(Wire wire) {
+    private void connect() {
         BrokerParts b = brokers;
 
         epochs.deliverTo(List.of(
@@ -188,14 +189,13 @@ final class Node {
         private final Groups groups;
         private final Rounds rounds;
 
-        BrokerParts(Wire wire, Overlay overlay) {
+        BrokerParts(Overlay overlay) {
             credit = new EdgeCredit(members, peers, wire);
             Pacer pacer =
                     settings.linkModel() == null ? null : new Pacer(settings.linkModel(), members.local(), timers);
             router = new Router(members, state, loop, wire, credit, services, pacer);
             calls = new Calls(members, state, loop, timers, router);
-            handlers = new Handlers(
-                    members, loop, timers, router, services, events, userCode, settings.nanos(TreeSettings.LOST_AFTER));
+            handlers = new Handlers(members, loop, timers, router, services, events, userCode, rules.lostAfterNs());
             Reducers reducers = new Reducers(settings.reducers());
             queries = new Queries(members, timers, router, calls, handlers, reducers);
             groups = new Groups(members, state, loop, router, reducers);
@@ -229,37 +229,17 @@ final class Node {
 
     /** What starts, watches and ends the process. */
     final class LifeParts {
-        final JoinRules rules = settings.rules();
+
         final RollCall rollCall = new RollCall(members, state, journal);
         final CloseHandshake handshake = new CloseHandshake(peers, timers, brokers.services, timings);
-        final Termination termination = new Termination(
-                members,
-                state,
-                peers,
-                timers,
-                journal,
-                handshake,
-                timings,
-                brokers::failAll,
-                settings.nanos(TreeSettings.SHUTDOWN_TIMEOUT),
-                rules.rootWaitNs() > 0);
-        final Joiner joiner = new Joiner(
-                rules, settings.nanos(TreeSettings.LOST_AFTER), members, state, roster, peers, timers, termination);
-        final DetectorSettings limits =
-                new DetectorSettings(settings.nanos(TreeSettings.LOST_AFTER), rules.rootWaitNs(), settings.tree());
-        final ViewChanges changes = new ViewChanges(limits, members, state, roster, timers, journal, termination);
-        final Verdicts verdicts = new Verdicts(limits, members, roster, peers, timers, changes);
-        final Admission admission = new Admission(
-                rules,
-                settings.nanos(TreeSettings.LOST_AFTER),
-                members,
-                state,
-                roster,
-                peers,
-                timers,
-                changes,
-                recollection,
-                rollCall);
+        final Termination termination =
+                new Termination(rules, members, state, peers, timers, journal, handshake, timings, brokers::failAll);
+        final Joiner joiner = new Joiner(rules, members, state, roster, peers, timers, termination);
+
+        final ViewChanges changes = new ViewChanges(rules, members, state, roster, timers, journal, termination);
+        final Verdicts verdicts = new Verdicts(rules, members, roster, peers, timers, changes);
+        final Admission admission =
+                new Admission(rules, members, state, roster, peers, timers, changes, recollection, rollCall);
         final Reception reception = new Reception(members, peers, timers, joiner, admission);
         final Startup startup = new Startup(
                 members,
@@ -273,17 +253,11 @@ final class Node {
                 timings,
                 milestones);
         final Shutdown shutdown = new Shutdown(
-                members,
-                state,
-                brokers.router,
-                timers,
-                brokers.services,
-                termination,
-                settings.nanos(TreeSettings.SHUTDOWN_TIMEOUT));
+                members, state, brokers.router, timers, brokers.services, termination, rules.shutdownTimeoutNs());
         final LifeCycle lifeCycle =
                 new LifeCycle(rules, members, state, peers, timers, retained, joiner, startup, shutdown, termination);
         final Welcomes welcomes = new Welcomes(members, state, roster, peers, epochs, journal, recollection, lifeCycle);
         final FailureDetector detector = new FailureDetector(
-                limits, members, state, peers, timers, verdicts, lifeCycle, journal::placeEverywhere);
+                rules, members, state, peers, wire, timers, verdicts, lifeCycle, journal::placeEverywhere);
     }
 }

@@ -36,7 +36,6 @@ import io.tbon.internal.messaging.EdgeCredit;
 import io.tbon.internal.observe.Gauges;
 import io.tbon.internal.observe.Observer;
 import io.tbon.internal.observe.ProcessMetrics;
-import io.tbon.internal.shared.settings.TreeSettings;
 import io.tbon.internal.wire.Outcome;
 import io.tbon.internal.wire.Traffic;
 import io.tbon.internal.wire.Wire;
@@ -114,7 +113,7 @@ public abstract class NodeOverlay implements Overlay {
             if (process() == 0) {
                 admission.open();
             }
-            lifeCycle.open(settings.nanos(TreeSettings.START_TIMEOUT));
+            lifeCycle.open();
         });
     }
 
@@ -293,7 +292,7 @@ public abstract class NodeOverlay implements Overlay {
 
     @Override
     public final boolean awaitsRoot() {
-        return settings.rules().rootWaitNs() > 0;
+        return settings.rules().awaitsRoot();
     }
 
     @Override
@@ -303,7 +302,7 @@ public abstract class NodeOverlay implements Overlay {
 
     @Override
     public final void abort(String reason) {
-        loop.execute(() -> termination.requestStop(state.abortion(reason)));
+        loop.execute(() -> termination.requestStop(state.failure(reason)));
     }
 
     @Override

@@ -6,14 +6,11 @@ import io.tbon.Reducer;
 import io.tbon.RetainedStore;
 import io.tbon.Topology;
 import io.tbon.internal.control.Identity;
-import io.tbon.internal.lifecycle.JoinRules;
 import io.tbon.internal.lifecycle.ServiceFactory;
-import io.tbon.internal.loop.Timers;
+import io.tbon.internal.membership.Rules;
 import io.tbon.internal.membership.TreePlan;
 import io.tbon.internal.membership.View;
-import io.tbon.internal.shared.settings.Setting;
 import io.tbon.internal.shared.settings.TreeSettings;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -26,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Settings(
         TreePlan plan,
-        JoinRules rules,
+        Rules rules,
         List<ServiceFactory> services,
         Map<String, Reducer> reducers,
         TreeSettings tree,
@@ -44,10 +41,6 @@ public record Settings(
         return plan.placement();
     }
 
-    long nanos(Setting<Duration> time) {
-        return Timers.nanos(tree.get(time));
-    }
-
     /** How many neighbours the process has when all are there. */
     public int neighbours(int process) {
         return View.ofAll(0, plan).neighbours(process).size();
@@ -57,6 +50,6 @@ public record Settings(
         if (self.process() != 0) {
             return View.ofAll(0, plan);
         }
-        return rules.quorum() == 0 ? View.ofAll(self.life(), plan) : View.ofRootAlone(self.life(), plan);
+        return rules.isPlanned() ? View.ofAll(self.life(), plan) : View.ofRootAlone(self.life(), plan);
     }
 }

@@ -51,11 +51,8 @@ public record Outcome(byte status, Payload body) {
 
     /** The failure of a user's handler or reducer. */
     public static Outcome thrown(Throwable thrown) {
-        return (thrown instanceof LimitException ? Failure.LIMIT : Failure.REQUEST_FAILED).because(describe(thrown));
-    }
-
-    public static String describe(Throwable thrown) {
-        return Threads.explain(thrown);
+        return (thrown instanceof LimitException ? Failure.LIMIT : Failure.REQUEST_FAILED)
+                .because(Threads.explain(thrown));
     }
 
     public boolean failed() {

@@ -14,7 +14,7 @@ import io.tbon.StartException;
 import io.tbon.Threads;
 import io.tbon.Topology;
 import io.tbon.Transport;
-import io.tbon.internal.lifecycle.JoinRules;
+import io.tbon.internal.membership.Rules;
 import io.tbon.internal.membership.TreePlan;
 import io.tbon.internal.node.Settings;
 import io.tbon.internal.shared.settings.TreeSettings;
@@ -72,7 +72,7 @@ class AdmissionTest {
 
         Settings settings = new Settings(
                 TreePlan.of(pair, Placement.of(1, 1)),
-                new JoinRules(false, 0, 0, 0),
+                Rules.of(TreeSettings.DEFAULT, 2, false, Duration.ZERO),
                 List.of(),
                 Map.of(),
                 TreeSettings.DEFAULT,
