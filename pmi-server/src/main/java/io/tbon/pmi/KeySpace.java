@@ -42,6 +42,11 @@ public final class KeySpace implements AutoCloseable {
         return part.job().name();
     }
 
+    /** Its name as ranks get it from PMI-1 and PMI-2, which leaves out the {@linkplain #uniqueName part for PMIx}. */
+    public String pmiName() {
+        return part.job().kvsName;
+    }
+
     /** Where the job's ranks are. */
     public RankMap map() {
         return part.job().map();

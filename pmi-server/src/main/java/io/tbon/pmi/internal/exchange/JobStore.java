@@ -52,7 +52,7 @@ public final class JobStore {
     private final long processLimitBytes = Runtime.getRuntime().maxMemory() / 4;
 
     private volatile Snapshot snapshot = Snapshot.empty();
-    final String kvsName;
+    public final String kvsName;
 
     private volatile JobAttributes attributes;
     private volatile boolean timed = true;

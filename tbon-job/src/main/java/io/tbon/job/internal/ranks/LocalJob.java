@@ -185,7 +185,7 @@ public final class LocalJob {
             try {
                 release();
             } finally {
-                released.complete(null);
+                removeSegments().whenComplete((removed, noThread) -> released.complete(null));
             }
         });
         return released;
@@ -404,5 +404,12 @@ public final class LocalJob {
             pmi.close();
         }
         host.reserveDescriptors(-descriptors);
+    }
+
+    private CompletableFuture<?> removeSegments() {
+        return monitor.anyUnfinalized()
+                ? host.blocking.run(
+                        () -> MpichSegments.remove(assignment.spaces().get(0).pmiName()))
+                : CompletableFuture.completedFuture(null);
     }
 }

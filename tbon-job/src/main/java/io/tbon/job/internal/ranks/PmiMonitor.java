@@ -150,6 +150,16 @@ final class PmiMonitor implements PmiListener {
         return unfinalized[indexOf(rank)] && exitCodes[indexOf(rank)] < 0;
     }
 
+    /** Returns whether any rank has come to its init and not to its finalize. */
+    synchronized boolean anyUnfinalized() {
+        for (boolean open : unfinalized) {
+            if (open) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     /** Judges a rank's exit. */
     synchronized void exited(int rank, ExitStatus status) {
         int index = indexOf(rank);
