@@ -1,10 +1,12 @@
 package io.tbon.job;
 
 import io.tbon.Payload;
+import io.tbon.Threads;
 import io.tbon.job.internal.output.Redirector;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;
+import java.util.concurrent.CompletionException;
 
 /**
  * Where the reader of a job puts its two streams. Unlike {@link JobSpecBuilder#outputFiles}, all files are written by the
@@ -50,6 +52,8 @@ public record Redirection(Payload stdout, Payload stderr, boolean tee, boolean t
             return result;
         } catch (IOException e) {
             return job.result().join().afterOutputFailed(e);
+        } catch (CompletionException e) {
+            return job.result().join().afterOutputLost(Threads.explain(e));
         }
     }
 }

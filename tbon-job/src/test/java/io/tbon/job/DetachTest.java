@@ -11,6 +11,7 @@ import io.tbon.BrokerSet;
 import io.tbon.Payload;
 import io.tbon.job.TestTree.Ended;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -121,6 +122,20 @@ class DetachTest {
         }
         Files.delete(file);
         assertThat(finish(attach(1, id)).exited(125).cause()).contains(file + " is not there");
+    }
+
+    @Test
+    void aRedirectionAlsoFailsForAFileThatWasDeleted() throws IOException {
+        long id = detach(0, sh(1, "echo result"));
+        tree.jobs.await(broker(0), List.of(id)).join();
+        Files.delete(directory.resolve("tbon-" + id + ".out"));
+        OutputStream nowhere = OutputStream.nullOutputStream();
+
+        JobResult result =
+                new Redirection(Payload.EMPTY, Payload.EMPTY, false, true).await(attach(1, id), nowhere, nowhere);
+
+        assertThat(result.exitCode()).isEqualTo(125);
+        assertThat(result.cause()).endsWith(".out is not there");
     }
 
     @Test

@@ -18,6 +18,7 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
@@ -194,6 +195,20 @@ class QueueTest {
                 .containsExactly("", "", "bad fan");
         done(jobs.undrain(simulation.broker(0), BrokerSet.of(2)));
         assertThat(await(large).get(0).failed()).isFalse();
+    }
+
+    @Test
+    void aLookAtTheInventoryDoesNotGoThroughTheQueueAgain() {
+        AtomicInteger offers = new AtomicInteger();
+        start(offer -> offers.incrementAndGet());
+        submit(job(1, 1));
+        simulation.runFor(ofSeconds(5));
+        assertThat(offers.getAndSet(0)).isPositive();
+
+        done(jobs.inventory(simulation.broker(1)));
+        simulation.runFor(ofSeconds(5));
+
+        assertThat(offers).hasValue(0);
     }
 
     @Test

@@ -17,6 +17,7 @@ import java.nio.file.Path;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -86,10 +87,18 @@ final class SqliteStore implements TableStore {
     }
 
     @Override
-    public void write(Batch batch) throws IOException {
+    public List<StoredJob> write(Batch batch) throws IOException {
         List<Change> ends = batch.changes().stream()
                 .filter(change -> change.state() == JobRecord.State.ENDED)
                 .toList();
+        List<StoredJob> expired = new ArrayList<>();
+        database.query(
+                "SELECT job FROM jobs WHERE ending <= ?",
+                row -> {
+                    StoredJob job = jobOf(row);
+                    return job.output().usesFallback() && expired.add(job);
+                },
+                endings + ends.size() - HISTORY);
         database.commit(() -> {
             for (Entry entry : batch.jobs()) {
                 put(entry);
@@ -107,6 +116,7 @@ final class SqliteStore implements TableStore {
             }
         });
         endings += ends.size();
+        return expired;
     }
 
     @Override

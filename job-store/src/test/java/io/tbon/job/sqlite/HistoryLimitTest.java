@@ -29,7 +29,8 @@ class HistoryLimitTest {
     @ValueSource(booleans = {false, true})
     void theOldestLeaveWithTheirEventsAndTheHighestIdIsNotForgotten(boolean onDisk, @TempDir Path directory)
             throws IOException {
-        TableStore store = onDisk ? SqliteStore.open(directory, Threads.DEFAULT) : new MemoryStore();
+        TableStore store = onDisk ? SqliteStore.open(directory, Threads.DEFAULT) : new MemoryStore(TableStore.HISTORY);
+        List<StoredJob> expired = new ArrayList<>();
         int jobs = TableStore.HISTORY + 1000;
         for (int first = 0; first < jobs; first += 1000) {
             List<TableStore.Entry> entries = new ArrayList<>();
@@ -38,13 +39,14 @@ class HistoryLimitTest {
                 entries.add(new TableStore.Entry(ended(jobs - ending), null));
                 changes.add(new TableStore.Change(ending + 1, jobs - ending, JobRecord.State.ENDED));
             }
-            store.write(new TableStore.Batch(entries, changes, null));
+            expired.addAll(store.write(new TableStore.Batch(entries, changes, null)));
         }
         if (onDisk) {
             store.close();
             store = SqliteStore.open(directory, Threads.DEFAULT);
         }
 
+        assertThat(expired).extracting(job -> job.record().id()).containsExactlyInAnyOrder(101_000L, 100_500L);
         assertThat(store.contents().lastId()).isEqualTo(jobs);
         assertThat(store.find(TableStore.HISTORY)).isNotNull();
         assertThat(store.find(TableStore.HISTORY + 1)).isNull();
@@ -68,7 +70,14 @@ class HistoryLimitTest {
                 "",
                 time,
                 time);
+        KeptOutput.Part file = new KeptOutput.Part(Payload.of("/out"), 1, 0, id % 500 == 0);
         return new StoredJob(
-                record, new StoredJob.Origin(0, id, "", false), 0, 1, List.of(), Payload.EMPTY, KeptOutput.NONE);
+                record,
+                new StoredJob.Origin(0, id, "", false),
+                0,
+                1,
+                List.of(),
+                Payload.EMPTY,
+                new KeptOutput(file, KeptOutput.Part.NONE, Payload.EMPTY, true));
     }
 }

@@ -13,6 +13,7 @@ import io.tbon.job.StackGroup;
 import io.tbon.job.internal.follower.FollowerService;
 import io.tbon.job.internal.follower.WorldOrder;
 import io.tbon.job.internal.follower.WorldOrderCodec;
+import io.tbon.job.internal.layout.JobLayout;
 import io.tbon.job.internal.ranks.RankReport;
 import io.tbon.job.internal.ranks.RankReportCodec;
 import io.tbon.job.internal.shared.StackGroupCodec;
@@ -217,13 +218,13 @@ public final class Inspection {
         return ranks.stream()
                 .map(this::brokerOf)
                 .distinct()
-                .map(this::hostOfBroker)
+                .map(broker -> JobLayout.hostOf(from.overlay(), broker))
                 .distinct()
                 .toList();
     }
 
     private String hostOf(int rank) {
-        return hostOfBroker(brokerOf(rank));
+        return JobLayout.hostOf(from.overlay(), brokerOf(rank));
     }
 
     private int brokerOf(int rank) {
@@ -232,9 +233,5 @@ public final class Inspection {
 
     private World worldOf(int rank) {
         return worlds.stream().filter(world -> world.has(rank)).findFirst().orElseThrow();
-    }
-
-    private String hostOfBroker(int broker) {
-        return from.overlay().membership().member(broker).host();
     }
 }

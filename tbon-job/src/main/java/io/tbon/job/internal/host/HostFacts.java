@@ -11,4 +11,9 @@ import java.util.Map;
  * @param parts how many it has of each kind that it knows, cores among them
  */
 @Message
-public record HostFacts(int slots, Map<Resource, Integer> parts, int gpus, long memoryBytes, long freeMemoryBytes) {}
+public record HostFacts(int slots, Map<Resource, Integer> parts, int gpus, long memoryBytes, long freeMemoryBytes) {
+    /** Returns whether the same jobs fit. No job holds memory. */
+    public boolean hasSameRoomAs(HostFacts other) {
+        return slots == other.slots && parts.equals(other.parts) && gpus == other.gpus;
+    }
+}

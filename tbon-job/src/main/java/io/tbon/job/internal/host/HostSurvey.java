@@ -62,8 +62,8 @@ public final class HostSurvey {
                     String[] lines = new String[map.size()];
                     for (PlacementAnswer answer : answers) {
                         answer.cpus()
-                                .forEach((rank, cpus) -> lines[rank] =
-                                        rank + " " + hostOf(from.overlay(), map.brokerOf(rank)) + " " + cpus + "\n");
+                                .forEach((rank, cpus) -> lines[rank] = rank + " "
+                                        + JobLayout.hostOf(from.overlay(), map.brokerOf(rank)) + " " + cpus + "\n");
                     }
                     return List.of(lines);
                 });
@@ -91,7 +91,7 @@ public final class HostSurvey {
             return new PlacementAnswer(overlay.process(), "", HostBinding.slots(rules.affinity()), Map.of());
         }
         BrokerSet own = overlay.placement().brokers(overlay.process());
-        HostShare share = HostShare.of(broker.id(), rules, map, other -> hostOf(overlay, other));
+        HostShare share = HostShare.of(broker.id(), rules, map, other -> JobLayout.hostOf(overlay, other));
         Map<Integer, String> cpus = new HashMap<>();
         try (HostBinding binding = HostBinding.preview(share)) {
             for (int rank : share.ranks()) {
@@ -136,9 +136,5 @@ public final class HostSurvey {
             }
         }
         return slots.stream().mapToInt(Integer::intValue).toArray();
-    }
-
-    private static String hostOf(Overlay overlay, int broker) {
-        return overlay.membership().member(broker).host();
     }
 }

@@ -6,17 +6,22 @@ import io.tbon.job.internal.posix.ChildLimits;
 import io.tbon.job.internal.shared.PathBytes;
 import io.tbon.job.internal.store.KeptOutput;
 import io.tbon.job.internal.store.PrivateFiles;
+import java.io.BufferedInputStream;
+import java.io.EOFException;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.zip.CRC32;
+import java.util.zip.CheckedInputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,6 +37,7 @@ final class KeptFile {
     private @Nullable Path path;
     private Payload name = Payload.EMPTY;
     private long length;
+    private boolean inFallback;
 
     /** The file goes in the job's directory, or where that cannot be written in the other. */
     KeptFile(long job, JobSpec spec, String suffix, Supplier<Path> fallback) {
@@ -41,8 +47,22 @@ final class KeptFile {
         stem = "tbon-" + job;
     }
 
+    /** Removes a job's file, unless another has taken its name: instances without a state directory share the fallback. */
+    static void remove(KeptOutput.Part part) throws IOException {
+        Path file = PathBytes.toPath(part.path());
+        CRC32 found = new CRC32();
+        try (InputStream in = new CheckedInputStream(new BufferedInputStream(Files.newInputStream(file)), found)) {
+            in.skipNBytes(part.length());
+        } catch (NoSuchFileException | EOFException goneOrAnothers) {
+            return;
+        }
+        if (found.getValue() == part.checksum()) {
+            Files.deleteIfExists(file);
+        }
+    }
+
     KeptOutput.Part describe() {
-        return new KeptOutput.Part(name, length, checksum.getValue());
+        return new KeptOutput.Part(name, length, checksum.getValue(), inFallback);
     }
 
     /** After a failure it can be called again with the same bytes. */
@@ -59,6 +79,7 @@ final class KeptFile {
             Path other = fallback.get();
             PrivateFiles.makeDirectory(other);
             begin(other, bytes);
+            inFallback = true;
         }
     }
 

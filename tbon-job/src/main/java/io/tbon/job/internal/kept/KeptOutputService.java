@@ -15,6 +15,7 @@ import io.tbon.job.internal.store.PrivateFiles;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -78,6 +79,21 @@ public final class KeptOutputService implements Service {
 
     public void forget(long job) {
         keepers.remove(job);
+    }
+
+    /** Removes what the fallback holds of a job that has left the history. */
+    public void removeFallback(Broker loop, KeptOutput output) {
+        disk.execute(() -> {
+            for (KeptOutput.Part file : List.of(output.stdout(), output.stderr())) {
+                try {
+                    if (file.inFallback()) {
+                        KeptFile.remove(file);
+                    }
+                } catch (IOException e) {
+                    loop.logger().log(System.Logger.Level.WARNING, "cannot remove an old job's output: " + e);
+                }
+            }
+        });
     }
 
     /** Comes after the last job's end, and so later than a service's stop. */

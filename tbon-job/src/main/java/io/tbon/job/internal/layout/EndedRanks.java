@@ -1,6 +1,6 @@
 package io.tbon.job.internal.layout;
 
-import io.tbon.Membership;
+import io.tbon.Overlay;
 import io.tbon.Payload;
 import io.tbon.PayloadReader;
 import io.tbon.PayloadWriter;
@@ -50,11 +50,10 @@ public final class EndedRanks {
     }
 
     /** For a job of which nothing more has been heard. */
-    public static Payload allLost(Membership members, RankMap map) {
+    public static Payload allLost(Overlay overlay, RankMap map) {
         PayloadWriter table = Payload.writer();
         for (int broker : map.brokers()) {
-            table.append(
-                    lost(members.all().contains(broker) ? members.member(broker).host() : "", 0, map.ranksOn(broker)));
+            table.append(lost(JobLayout.hostOf(overlay, broker), 0, map.ranksOn(broker)));
         }
         return table.build();
     }

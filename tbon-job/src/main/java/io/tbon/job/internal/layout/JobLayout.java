@@ -122,7 +122,14 @@ public final class JobLayout {
 
     /** Returns such as {@code node2 (broker 2)}. */
     public static String describe(Overlay overlay, int broker) {
-        return overlay.membership().member(broker).host() + " (broker " + broker + ")";
+        String host = hostOf(overlay, broker);
+        return host.isEmpty() ? "broker " + broker : host + " (broker " + broker + ")";
+    }
+
+    /** Returns nothing if it is not known. A stored table may name a broker that a root with a shorter list of hosts has not met. */
+    public static String hostOf(Overlay overlay, int broker) {
+        Membership members = overlay.membership();
+        return members.all().contains(broker) ? members.member(broker).host() : "";
     }
 
     private static RankMap deal(JobSpec spec, BrokerSet brokers) {

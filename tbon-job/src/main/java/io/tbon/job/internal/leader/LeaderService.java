@@ -22,6 +22,7 @@ import io.tbon.job.internal.kept.KeptOutputService;
 import io.tbon.job.internal.layout.JobLayout;
 import io.tbon.job.internal.posix.Features;
 import io.tbon.job.internal.shared.JobRecordCodec;
+import io.tbon.job.internal.store.KeptOutputCodec;
 import io.tbon.job.internal.table.CensusAnswerCodec;
 import io.tbon.job.internal.table.LeadOrderCodec;
 import io.tbon.job.internal.table.LeaderMessages;
@@ -111,6 +112,10 @@ public final class LeaderService implements Service, MetricSource {
                 request.reply(jobs.lead(request.broker(), LeadOrderCodec.decode(in)) ? Payload.of(1) : Payload.EMPTY);
             case LeaderMessages.CANCEL -> tell(request, in.asLong(), Coordinator::cancel);
             case LeaderMessages.CENSUS -> request.reply(CensusAnswerCodec.encode(jobs.census()));
+            case LeaderMessages.EXPIRED -> {
+                KeptOutputService.of(overlay).removeFallback(request.broker(), KeptOutputCodec.decode(in));
+                request.reply();
+            }
             case LeaderMessages.DEPART -> departWhenIdle(request);
             case RankNews.OUTPUT_TOPIC -> receive(request, jobs.get(in.reader().getLong()));
             case RankNews.TOPIC -> hear(request, RankNewsCodec.decode(in));

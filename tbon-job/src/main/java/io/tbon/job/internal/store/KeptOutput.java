@@ -21,9 +21,10 @@ public record KeptOutput(Part stdout, Part stderr, Payload order, boolean whole)
      *
      * @param path empty until the first byte
      * @param checksum the CRC-32 of its bytes, which tells it from a later file of the same name
+     * @param inFallback whether it is in the state directory, since the job's own could not be written
      */
-    public record Part(Payload path, long length, long checksum) {
-        public static final Part NONE = new Part(Payload.EMPTY, 0, 0);
+    public record Part(Payload path, long length, long checksum, boolean inFallback) {
+        public static final Part NONE = new Part(Payload.EMPTY, 0, 0, false);
     }
 
     public Part of(Output.Stream stream) {
@@ -32,5 +33,10 @@ public record KeptOutput(Part stdout, Part stderr, Payload order, boolean whole)
 
     public long length() {
         return stdout.length() + stderr.length();
+    }
+
+    /** Returns whether any file is to go when the job leaves the history. Those in the job's directory are the user's. */
+    public boolean usesFallback() {
+        return stdout.inFallback() || stderr.inFallback();
     }
 }

@@ -26,6 +26,7 @@ public final class MemoryStore implements TableStore {
 
     private record Ended(long id, Payload job, long lastEvent) {}
 
+    private final int history;
     private final long mostBytes = Runtime.getRuntime().maxMemory() / 8;
     private final SortedMap<Long, Entry> unfinished = new TreeMap<>();
     private final Map<Long, Ended> ended = new HashMap<>();
@@ -40,6 +41,11 @@ public final class MemoryStore implements TableStore {
     private long lastId;
     private long bytes;
 
+    /** Keeps at most so many ended jobs. */
+    public MemoryStore(int history) {
+        this.history = history;
+    }
+
     @Override
     public Executor executor() {
         return Runnable::run;
@@ -52,7 +58,7 @@ public final class MemoryStore implements TableStore {
 
     @Override
     @SuppressWarnings("EnumOrdinal") // It never leaves this object.
-    public void write(Batch batch) {
+    public List<StoredJob> write(Batch batch) {
         for (Entry entry : batch.jobs()) {
             long id = entry.job().record().id();
             Entry before = unfinished.get(id);
@@ -69,6 +75,14 @@ public final class MemoryStore implements TableStore {
             }
         }
         drains = batch.drains() == null ? drains : batch.drains();
+        List<StoredJob> expired = new ArrayList<>();
+        while (byEnd.size() > history || (bytes > mostBytes && byEnd.size() > 1)) {
+            StoredJob oldest = forgetOldest();
+            if (oldest.output().usesFallback()) {
+                expired.add(oldest);
+            }
+        }
+        return expired;
     }
 
     @Override
@@ -121,14 +135,13 @@ public final class MemoryStore implements TableStore {
         ended.put(newest.id(), newest);
         byEnd.add(newest);
         bytes += newest.job().length() + OVERHEAD_BYTES;
-        while (byEnd.size() > HISTORY || (bytes > mostBytes && byEnd.size() > 1)) {
-            forget(byEnd.remove());
-        }
     }
 
-    private void forget(Ended oldest) {
+    private StoredJob forgetOldest() {
+        Ended oldest = byEnd.remove();
+        StoredJob job = decode(oldest);
         ended.remove(oldest.id());
-        keys.remove(decode(oldest).origin().identity());
+        keys.remove(job.origin().identity());
         bytes -= oldest.job().length() + OVERHEAD_BYTES;
         forgottenEvents = oldest.lastEvent();
         if (forgottenEvents - eventsBefore > events.size() / 2) {
@@ -140,6 +153,7 @@ public final class MemoryStore implements TableStore {
             }
             eventsBefore = forgottenEvents;
         }
+        return job;
     }
 
     private static StoredJob decode(Ended job) {

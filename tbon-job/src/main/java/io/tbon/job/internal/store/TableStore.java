@@ -43,8 +43,12 @@ public interface TableStore {
     /** Returns what it held when it was opened. It does not block, and is called once. */
     Contents contents();
 
-    /** Returns when the batch would outlive a power cut. */
-    void write(Batch batch) throws IOException;
+    /**
+     * Returns when the batch would outlive a power cut.
+     *
+     * @return the jobs that have thereby left the history, if their output {@linkplain KeptOutput#usesFallback is to go} too
+     */
+    List<StoredJob> write(Batch batch) throws IOException;
 
     @Nullable
     StoredJob find(long id) throws IOException;

@@ -34,7 +34,7 @@ final class Census {
 
     private final Broker root;
     private final BiConsumer<Integer, CensusAnswer> onAnswer;
-    private final Runnable onFacts;
+    private final Consumer<Boolean> onFacts;
     private final Set<Integer> present = new HashSet<>();
 
     private final Map<Integer, HostFacts> facts = new HashMap<>();
@@ -44,8 +44,8 @@ final class Census {
     private boolean wantsTopology;
     private int awaited;
 
-    /** The handler gets the first broker of each process that answers. */
-    Census(Broker root, BiConsumer<Integer, CensusAnswer> onAnswer, Runnable onFacts) {
+    /** The first handler gets the first broker of each process that answers, and the second whether new facts change what fits. */
+    Census(Broker root, BiConsumer<Integer, CensusAnswer> onAnswer, Consumer<Boolean> onFacts) {
         this.root = root;
         this.onAnswer = onAnswer;
         this.onFacts = onFacts;
@@ -127,8 +127,9 @@ final class Census {
     private void askForFacts(int lead) {
         if (askedForFacts.add(processOf(lead))) {
             ask(lead, HostService.FACTS, wantsTopology ? Payload.of(1) : Payload.EMPTY, PATIENCE, bytes -> {
-                        facts.put(processOf(lead), HostFactsCodec.decode(bytes));
-                        onFacts.run();
+                        HostFacts now = HostFactsCodec.decode(bytes);
+                        HostFacts before = facts.put(processOf(lead), now);
+                        onFacts.accept(before == null || !before.hasSameRoomAs(now));
                     })
                     .thenRun(() -> askedForFacts.remove(processOf(lead)));
         }

@@ -14,6 +14,7 @@ import io.tbon.job.internal.layout.EndedRanks;
 import io.tbon.job.internal.layout.JobLayout;
 import io.tbon.job.internal.store.Demand;
 import io.tbon.job.internal.store.Hold;
+import io.tbon.job.internal.store.KeptOutputCodec;
 import io.tbon.job.internal.store.PackedSpec;
 import io.tbon.job.internal.store.StoredJob;
 import io.tbon.job.internal.store.TableStore;
@@ -80,8 +81,8 @@ final class JobTable {
             BiConsumer<Integer, CensusAnswer> onCensus) {
         this.root = root;
         this.policy = policy;
-        writer = new TableWriter(root, store, contents.lastEvent(), () -> watchers.changed(Watchers.EVENTS));
-        census = new Census(root, onCensus, this::hostsChanged);
+        writer = new TableWriter(root, store, contents.lastEvent(), this::batchStored);
+        census = new Census(root, onCensus, this::factsHeard);
         ledger = new Ledger(root.overlay(), running, census::factsOf);
         placer = new Placer(root, ledger);
         queue = new JobQueue(root, ledger, this::startQueued, this::callOff);
@@ -244,8 +245,7 @@ final class JobTable {
     void lose(Row row, String why) {
         Instant now = now();
         if (!row.holds.isEmpty()) {
-            row.ranks = EndedRanks.allLost(
-                    root.overlay().membership(), row.holds.get(0).map());
+            row.ranks = EndedRanks.allLost(root.overlay(), row.holds.get(0).map());
         }
         Duration ran = Duration.between(row.record.started().orElse(now), now);
         end(row, new JobResult(JobResult.TBON_FAILED, why, row.record.ranks(), Duration.ZERO, ran, List.of(), 0), now);
@@ -317,6 +317,25 @@ final class JobTable {
             root.logger().log(System.Logger.Level.ERROR, "the slot policy failed: " + Threads.explain(e));
         }
         drains.review();
+    }
+
+    /** Each {@code tbon status} asks every host again, which must not cost a pass through all the jobs that wait for hosts. */
+    private void factsHeard(boolean roomChanged) {
+        if (roomChanged) {
+            hostsChanged();
+        } else {
+            ledger.hostsChanged();
+        }
+    }
+
+    private void batchStored(List<StoredJob> expired) {
+        watchers.changed(Watchers.EVENTS);
+        for (StoredJob job : expired) {
+            if (root.overlay().membership().living().contains(job.leader())) {
+                root.request(
+                        job.leader(), LeaderMessages.EXPIRED, KeptOutputCodec.encode(job.output()), Broker.NO_DEADLINE);
+            }
+        }
     }
 
     private void startQueued(Row row, RankMap map) {

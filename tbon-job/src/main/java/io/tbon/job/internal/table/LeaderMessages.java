@@ -2,6 +2,7 @@ package io.tbon.job.internal.table;
 
 import io.tbon.codegen.Message;
 import io.tbon.job.JobSpec;
+import io.tbon.job.internal.store.KeptOutput;
 import io.tbon.job.internal.store.StoredJob;
 import java.util.List;
 import java.util.Optional;
@@ -15,6 +16,9 @@ public final class LeaderMessages {
     public static final String CANCEL = "job-leader.cancel";
 
     public static final String CENSUS = "job-leader.census";
+
+    /** Has the {@link KeptOutput} of a job that has left the history. */
+    public static final String EXPIRED = "job-leader.expired";
 
     /** The process is to leave once it has no job left, and answers then. */
     public static final String DEPART = "job-leader.depart";

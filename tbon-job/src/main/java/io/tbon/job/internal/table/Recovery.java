@@ -4,7 +4,6 @@ import io.tbon.BrokerSet;
 import io.tbon.BrokerState;
 import io.tbon.Member;
 import io.tbon.Membership;
-import io.tbon.Overlay;
 import io.tbon.Payload;
 import io.tbon.Placement;
 import io.tbon.job.internal.layout.JobLayout;
@@ -128,14 +127,7 @@ final class Recovery {
     /** A process keeps each job until a root has stored its end. So one that the same life has not got has never run. */
     private void resume(Row row, long life) {
         if (row.life != life || (row.spec == null && !row.hasEnded())) {
-            lose(
-                    row,
-                    "broker " + row.leader + " on "
-                            + table.root
-                                    .overlay()
-                                    .membership()
-                                    .member(row.leader)
-                                    .host() + " was lost with ranks of the job: its process has restarted");
+            lose(row, describeLoss(row) + ": its process has restarted");
         } else if (!row.isQueued()) {
             row.sent = false;
             table.census.whenComplete(() -> {
@@ -148,18 +140,16 @@ final class Recovery {
     }
 
     private void loseUnheard(IntPredicate isGone) {
-        Overlay overlay = table.root.overlay();
         for (Row row : List.copyOf(inDoubt)) {
             if (isGone.test(row.leader)) {
-                String host = overlay.membership().all().contains(row.leader)
-                        ? overlay.membership().member(row.leader).host()
-                        : "";
-                lose(
-                        row,
-                        "broker " + row.leader + (host.isEmpty() ? "" : " on " + host)
-                                + " was lost with ranks of the job, while the root was away");
+                lose(row, describeLoss(row) + ", while the root was away");
             }
         }
+    }
+
+    private String describeLoss(Row row) {
+        String host = JobLayout.hostOf(table.root.overlay(), row.leader);
+        return "broker " + row.leader + (host.isEmpty() ? "" : " on " + host) + " was lost with ranks of the job";
     }
 
     private void lose(Row row, String why) {

@@ -50,7 +50,7 @@ public final class TableService implements Service, MetricSource {
 
     private TableService(Overlay overlay, ServiceSettings settings) {
         root = overlay.broker(0);
-        TableStore store = settings.store() == null ? new MemoryStore() : settings.store();
+        TableStore store = settings.store() == null ? new MemoryStore(TableStore.HISTORY) : settings.store();
         TableStore.Contents contents = store.contents();
         lastId = new AtomicLong(contents.lastId());
         table = new JobTable(root, store, contents, settings.policy(), this::heard);

@@ -4,6 +4,7 @@ import io.tbon.Broker;
 import io.tbon.Threads;
 import io.tbon.job.JobRecord;
 import io.tbon.job.internal.store.Drain;
+import io.tbon.job.internal.store.StoredJob;
 import io.tbon.job.internal.store.TableStore;
 import java.io.IOException;
 import java.time.Duration;
@@ -43,7 +44,7 @@ final class TableWriter {
 
     private final Broker loop;
     private final TableStore store;
-    private final Runnable onEvents;
+    private final Consumer<List<StoredJob>> onStored;
     private Pending next = new Pending();
     private @Nullable String trouble;
     private long lastEvent;
@@ -51,12 +52,12 @@ final class TableWriter {
     private boolean busy;
     private boolean retrying;
 
-    /** The task runs whenever more events have been stored. */
-    TableWriter(Broker loop, TableStore store, long lastEvent, Runnable onEvents) {
+    /** After each batch that is stored, the handler gets what {@link TableStore#write} has returned. */
+    TableWriter(Broker loop, TableStore store, long lastEvent, Consumer<List<StoredJob>> onStored) {
         this.loop = loop;
         this.store = store;
         this.lastEvent = lastEvent;
-        this.onEvents = onEvents;
+        this.onStored = onStored;
     }
 
     long lastEvent() {
@@ -133,14 +134,12 @@ final class TableWriter {
             changes.add(new TableStore.Change(lastEvent + changes.size() + 1, step.row().id, step.state()));
         }
         TableStore.Batch whole = new TableStore.Batch(jobs, changes, batch.drains);
-        read(to -> {
-                    to.write(whole);
-                    return true;
-                })
-                .whenComplete((written, error) -> finish(batch, error == null ? null : Threads.explain(error)));
+        read(to -> to.write(whole))
+                .whenComplete(
+                        (expired, error) -> finish(batch, expired, error == null ? null : Threads.explain(error)));
     }
 
-    private void finish(Pending batch, @Nullable String failure) {
+    private void finish(Pending batch, List<StoredJob> expired, @Nullable String failure) {
         if (!Objects.equals(failure, trouble)) {
             String news = failure == null
                     ? "the job table is stored again"
@@ -158,7 +157,7 @@ final class TableWriter {
             batch.afterAttempt.forEach(handler -> handler.accept(failure));
             if (failure == null) {
                 batch.afterSuccess.forEach(Runnable::run);
-                onEvents.run();
+                onStored.accept(expired);
             }
         } catch (RuntimeException | Error e) {
             loop.overlay().threads().fail(e);

@@ -17,7 +17,7 @@ class KeptReaderTest {
         long length = 2100L << 20;
         ByteArrayOutputStream order = new ByteArrayOutputStream();
         Varints.write(order, 0, 1, 2, length - 1);
-        KeptOutput.Part file = new KeptOutput.Part(Payload.of("out"), length, 0);
+        KeptOutput.Part file = new KeptOutput.Part(Payload.of("out"), length, 0, false);
         KeptOutput known = new KeptOutput(file, KeptOutput.Part.NONE, Payload.wrap(order.toByteArray()), false);
         Payload zeros = Payload.wrap(new byte[1 << 20]);
         KeptReader reader = new KeptReader(part -> completedFuture(zeros.slice(0, Math.min(part.length(), 256 << 10))));

@@ -15,6 +15,7 @@ import io.tbon.job.JobSpecBuilder;
 import io.tbon.job.Jobs;
 import io.tbon.job.PlacementRules;
 import io.tbon.job.internal.store.TableStore;
+import io.tbon.job.internal.table.TableService;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
@@ -78,6 +79,19 @@ class AbsentHostsTest {
         done(jobs.shrink(simulation.broker(0), BrokerSet.of(2)));
 
         assertThat(simulation.overlays().get(0).membership().offline()).containsExactly(2);
+    }
+
+    @Test
+    void theMetricsNameADrainedHostThatTheNewRootHasNotMet() {
+        done(simulation.open(tree(3, false), 2).ready());
+        done(jobs.drain(simulation.broker(0), BrokerSet.of(2), "bad fan"));
+        simulation.crash(1);
+        simulation.crash(2);
+
+        restartRoot();
+
+        assertThat(TableService.of(simulation.overlays().get(0)).metrics())
+                .anyMatch(metric -> metric.help().endsWith("Now: broker 2, bad fan."));
     }
 
     @Test

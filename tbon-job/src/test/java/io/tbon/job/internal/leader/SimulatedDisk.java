@@ -17,7 +17,7 @@ import java.util.concurrent.Executor;
 
 /** A store that outlives the root. Each call takes a while, and one that has not ended when the root dies never happened. */
 final class SimulatedDisk {
-    private final MemoryStore kept = new MemoryStore();
+    private final MemoryStore kept = new MemoryStore(TableStore.HISTORY);
     private final Map<String, Long> identities = new HashMap<>();
     private final Random random;
     private Simulation simulation;
@@ -60,15 +60,16 @@ final class SimulatedDisk {
             }
 
             @Override
-            public void write(Batch batch) throws IOException {
+            public List<StoredJob> write(Batch batch) throws IOException {
                 if (simulation.nanoTime() < fullUntilNs) {
                     throw new IOException("the disk is full");
                 }
-                kept.write(batch);
+
                 batch.jobs()
                         .forEach(entry -> identities.put(
                                 entry.job().origin().identity(),
                                 entry.job().record().id()));
+                return kept.write(batch);
             }
 
             @Override

@@ -31,7 +31,7 @@ import org.junit.jupiter.api.Test;
 class CensusTest {
     @Test
     void aRestoredJobThatIsBoundToOneSocketLeavesTheOtherFree() {
-        MemoryStore store = new MemoryStore();
+        MemoryStore store = new MemoryStore(TableStore.HISTORY);
         store.write(new TableStore.Batch(List.of(new TableStore.Entry(runningOnOneSocket(), null)), List.of(), null));
         OverlayBuilder tree = Overlay.builder().size(1).processService("job-host", overlay -> CensusTest::tellFacts);
         TableService.install(tree, ServiceSettings.DEFAULT.withState(store, null));
