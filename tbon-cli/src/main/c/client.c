@@ -63,6 +63,32 @@ static _Noreturn void give_up(void) {
     _exit(TBON_FAILED);
 }
 
+/* The instance tells a request's deadline, but may stand still before it has. So this one option is read here too. */
+static void heed_request_timeout(char **words) {
+    static const char OPTION[] = "--timeout=";
+    static const struct {
+        const char *name;
+        double ms;
+    } UNITS[] = {{"ns", 1e-6}, {"us", 1e-3}, {"ms", 1}, {"s", 1e3}, {"", 1e3}, {"m", 6e4}, {"h", 36e5}, {"d", 864e5}};
+    const char *value = "";
+    for (; *words && strcmp(*words, "--") != 0; words++) {
+        if (strncmp(*words, OPTION, strlen(OPTION)) == 0) {
+            value = *words + strlen(OPTION);
+        } else if (strcmp(*words, "--timeout") == 0 && words[1]) {
+            value = words[1];
+        }
+    }
+    char *unit;
+    double number = strtod(value, &unit);
+    for (size_t i = 0; i < sizeof UNITS / sizeof *UNITS; i++) {
+        if (unit != value && number >= 0 && strcmp(unit, UNITS[i].name) == 0) {
+            double ms = number * UNITS[i].ms + GREETING_MS;
+            patience_ms = ms < INT_MAX ? (int)ms : -1;
+            lateness = text_of("tbon: the deadline passed before the instance had taken the request\n");
+        }
+    }
+}
+
 static void put_limits(struct writer *out) {
     mode_t mask = umask(0);
     umask(mask);
@@ -228,6 +254,9 @@ int main(int count, char **words) {
     int instance = described && signals >= 0 ? connect_to(uri + strlen(SCHEME)) : -1;
     if (instance < 0 || !is_greeted(instance)) {
         use_jvm();
+    }
+    if (words[3] && strcmp(words[3], "request") == 0) {
+        heed_request_timeout(words + 4);
     }
     send_command((struct bytes){command.data, command.length});
     free(command.data);

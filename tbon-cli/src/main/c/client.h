@@ -1,4 +1,4 @@
-/* The native client. It parses no options: it sends its command line to a running instance, which runs the command and
+/* The native client. It parses next to nothing: it sends its command line to a running instance, which runs the command and
    says what to write, when to read, and how to exit. ControlFrame.java and ClientMessages.java define what is sent. */
 #pragma once
 

@@ -10,7 +10,7 @@ import io.tbon.bootstrap.ServedJobs.JobNews;
 import io.tbon.bootstrap.ServedJobs.JobOrder;
 import io.tbon.bootstrap.ServedJobs.OutputPiece;
 import io.tbon.bootstrap.internal.control.Gateway;
-import io.tbon.bootstrap.internal.launch.Causes;
+import io.tbon.bootstrap.internal.shared.Causes;
 import io.tbon.job.Job;
 import io.tbon.job.JobResult;
 import io.tbon.job.Output;
@@ -37,8 +37,7 @@ final class ClientJob implements Job {
     private volatile CompletableFuture<List<Output>> lastRead = CompletableFuture.completedFuture(List.of());
     private volatile CompletableFuture<Boolean> lastWrite = CompletableFuture.completedFuture(true);
 
-    /** Takes the job's stream, the first item of it, and what frees them. */
-    ClientJob(Gateway instance, ReplyStream news, Payload first, Runnable onEnd) {
+    private ClientJob(Gateway instance, ReplyStream news, Payload first, Runnable onEnd) {
         this.instance = instance;
         this.news = news;
         JobNews opened = JobNewsCodec.decode(first);
@@ -47,6 +46,16 @@ final class ClientJob implements Job {
         nextBatch = askForOutput();
         learn(opened);
         result.runAfterBoth(outputEnded, onEnd);
+    }
+
+    /** Waits for the first item of a job's stream. Giving up frees that too, so the instance does not keep a job that nobody holds. */
+    static ClientJob open(InstanceCall call, ReplyStream news, Runnable free) {
+        try {
+            return new ClientJob(call.gateway(), news, call.await(news.next()).orElseThrow(), free);
+        } catch (RuntimeException e) {
+            free.run();
+            throw e;
+        }
     }
 
     @Override

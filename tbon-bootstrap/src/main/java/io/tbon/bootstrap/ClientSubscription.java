@@ -4,7 +4,7 @@ import io.tbon.Event;
 import io.tbon.Payload;
 import io.tbon.ReplyStream;
 import io.tbon.Subscription;
-import io.tbon.bootstrap.internal.launch.Causes;
+import io.tbon.bootstrap.internal.shared.Causes;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;

@@ -9,16 +9,14 @@ import io.tbon.Payload;
 import io.tbon.Placement;
 import io.tbon.Reducer;
 import io.tbon.Survey;
-import io.tbon.bootstrap.internal.launch.InstanceProcess;
 import io.tbon.bootstrap.internal.plan.Plan;
+import io.tbon.bootstrap.internal.shared.ClientTopics;
 import io.tbon.job.HostInventory;
 import io.tbon.job.JobSummary;
 import io.tbon.job.Jobs;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
@@ -42,8 +40,8 @@ final class Inspector {
     Status status(Plan plan) {
         Placement placement = overlay.placement();
         BrokerSet living = overlay.membership().living();
-        CompletableFuture<Survey> pings = from.survey(
-                placement.leads(living), InstanceProcess.PING, Payload.EMPTY, Reducer.concat(), LOOK_PATIENCE);
+        CompletableFuture<Survey> pings =
+                from.survey(placement.leads(living), ClientTopics.PING, Payload.EMPTY, Reducer.concat(), LOOK_PATIENCE);
         CompletableFuture<List<JobSummary>> running =
                 jobs.running(from).completeOnTimeout(List.of(), LOOK_PATIENCE.toMillis(), TimeUnit.MILLISECONDS);
         CompletableFuture<List<HostInventory>> hosts =
@@ -81,17 +79,7 @@ final class Inspector {
             throw new IllegalArgumentException("there is no broker " + broker + "; the instance has " + all);
         }
         long sentNs = System.nanoTime();
-        Instance.await(from.request((int) broker, InstanceProcess.PING, Payload.EMPTY, PING_DEADLINE));
+        Instance.await(from.request((int) broker, ClientTopics.PING, Payload.EMPTY, PING_DEADLINE));
         return System.nanoTime() - sentNs;
-    }
-
-    int countHosts() {
-        Set<String> hosts = new HashSet<>();
-        for (int process = 0; process < overlay.placement().processes(); process++) {
-            hosts.add(overlay.membership()
-                    .member(overlay.placement().brokers(process).first())
-                    .host());
-        }
-        return hosts.size();
     }
 }

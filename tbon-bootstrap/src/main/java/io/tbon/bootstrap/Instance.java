@@ -8,12 +8,13 @@ import io.tbon.Phase;
 import io.tbon.Threads;
 import io.tbon.bootstrap.internal.control.ControlServer;
 import io.tbon.bootstrap.internal.control.InstanceAddress;
-import io.tbon.bootstrap.internal.launch.Causes;
 import io.tbon.bootstrap.internal.launch.InstanceProcess;
 import io.tbon.bootstrap.internal.launch.InstanceStart;
 import io.tbon.bootstrap.internal.launch.Resizing;
 import io.tbon.bootstrap.internal.plan.Allotment;
 import io.tbon.bootstrap.internal.plan.Shape;
+import io.tbon.bootstrap.internal.shared.Causes;
+import io.tbon.bootstrap.internal.shared.HostBrokers;
 import io.tbon.internal.shared.settings.TreeSettings;
 import io.tbon.job.Job;
 import io.tbon.job.JobRecord;
@@ -71,7 +72,9 @@ public final class Instance implements AutoCloseable {
                 overlay().topology().size(),
                 shape.fanout(),
                 overlay().placement().processes(),
-                allotment.hosts() > 0 ? allotment.hosts() : inspector.countHosts(),
+                allotment.hosts() > 0
+                        ? allotment.hosts()
+                        : HostBrokers.of(members()).byHost().size(),
                 allotment.plan().settings().tree.get(TreeSettings.TRANSPORT));
     }
 
@@ -226,7 +229,8 @@ public final class Instance implements AutoCloseable {
     }
 
     BrokerSet brokersOn(Hosts hosts) {
-        return new HostBrokers(members()).all(hosts);
+        return HostBrokers.of(members())
+                .all(hosts.list().stream().map(Host::name).toList());
     }
 
     /**

@@ -5,7 +5,7 @@ import io.tbon.Payload;
 import io.tbon.ReplyStream;
 import io.tbon.bootstrap.internal.control.ClientConnection;
 import io.tbon.bootstrap.internal.control.Gateway;
-import io.tbon.bootstrap.internal.launch.Causes;
+import io.tbon.bootstrap.internal.shared.Causes;
 import java.net.URI;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
@@ -30,6 +30,13 @@ record InstanceCall(Gateway gateway, URI uri) implements AutoCloseable {
 
     <T> T awaitPatiently(CompletableFuture<T> answer) {
         return await(answer, Broker.NO_DEADLINE);
+    }
+
+    /** Waits for the answer, and if that says that the socket's process is about to end, for the end too. */
+    void awaitEnding(CompletableFuture<Payload> answer) {
+        if (awaitPatiently(answer).equals(InstanceService.ENDING)) {
+            awaitPatiently(gateway.ended());
+        }
     }
 
     @Override

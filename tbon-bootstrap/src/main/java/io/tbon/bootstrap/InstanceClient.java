@@ -3,7 +3,6 @@ package io.tbon.bootstrap;
 import io.tbon.Broker;
 import io.tbon.BrokerSet;
 import io.tbon.ClosedException;
-import io.tbon.DeadlineException;
 import io.tbon.Event;
 import io.tbon.LogEntry;
 import io.tbon.Metrics;
@@ -15,8 +14,6 @@ import io.tbon.Threads;
 import io.tbon.bootstrap.internal.control.ClientConnection;
 import io.tbon.bootstrap.internal.control.Gateway;
 import io.tbon.bootstrap.internal.control.InstanceAddress;
-import io.tbon.bootstrap.internal.launch.Causes;
-import io.tbon.bootstrap.internal.launch.InstanceProcess;
 import io.tbon.internal.shared.LogEntryCodec;
 import io.tbon.job.HostInventory;
 import io.tbon.job.Job;
@@ -24,7 +21,6 @@ import io.tbon.job.JobEvent;
 import io.tbon.job.JobFilter;
 import io.tbon.job.JobRecord;
 import io.tbon.job.JobSpec;
-import io.tbon.job.JobSpecBuilder;
 import io.tbon.job.Jobs;
 import io.tbon.job.RankStatus;
 import io.tbon.job.ResourceLimits;
@@ -167,15 +163,6 @@ public final class InstanceClient {
         return Duration.ofNanos(ask("ping", Payload.of(broker)).asLong());
     }
 
-    /** Whether the broker answers within the deadline. The future fails if it is lost, or the instance is out of reach. */
-    public CompletableFuture<Boolean> answers(int broker, Duration deadline) {
-        return request(broker, InstanceProcess.PING, Payload.EMPTY, deadline)
-                .thenApply(answer -> true)
-                .exceptionallyCompose(failure -> Causes.unwrap(failure) instanceof DeadlineException
-                        ? CompletableFuture.completedFuture(false)
-                        : CompletableFuture.failedFuture(failure));
-    }
-
     /** A running or recent job's ranks, in order. */
     public List<RankStatus> ranks(long jobId) {
         return RankStatusCodec.decodeAll(ask("ranks", Payload.of(jobId)));
@@ -200,7 +187,13 @@ public final class InstanceClient {
 
     /** Shuts the instance down, and returns when its brokers and its other processes have ended. */
     public void shutdown() {
-        askPatiently("shutdown", Payload.EMPTY);
+        try (InstanceCall call = gateways.connect()) {
+            // An instance that is stopping already has done as it is asked.
+            call.awaitEnding(call.request("shutdown", Payload.EMPTY)
+                    .exceptionallyCompose(failure -> failure instanceof ClosedException
+                            ? CompletableFuture.completedFuture(InstanceService.ENDING)
+                            : CompletableFuture.failedFuture(failure)));
+        }
     }
 
     /**
@@ -213,7 +206,17 @@ public final class InstanceClient {
             return own.launch(spec);
         }
         Payload job = withOwnLimits(spec).encode();
-        return spec.queued() ? followQueued(job) : follow("launch", job);
+        if (!spec.queued()) {
+            return follow("launch", job);
+        }
+        ClientConnection shared = gateways.holdForQueued();
+        try {
+            InstanceCall call = new InstanceCall(shared, address.uri());
+            ReplyStream news = call.stream("launch", job);
+            return ClientJob.open(call, news, news::close);
+        } finally {
+            shared.release();
+        }
     }
 
     /** Launches a job as {@link Instance#detach} does, with limits as for {@link #launch}. It waits for a root that is away. */
@@ -229,11 +232,6 @@ public final class InstanceClient {
     /** The queued, running and recent jobs, oldest first. */
     public List<JobRecord> history() {
         return history(JobFilter.RECENT);
-    }
-
-    /** The jobs that {@link Jobs#led} finds in a moment, for when the root does not answer. */
-    public List<JobRecord> led() {
-        return JobRecordCodec.decodeAll(ask("led", Payload.EMPTY));
     }
 
     /** The jobs that a filter selects, oldest first. It fails if the root is silent for two seconds. */
@@ -264,16 +262,6 @@ public final class InstanceClient {
     /** What each host has, and what is free. */
     public List<HostInventory> inventory() {
         return HostInventoryCodec.decodeAll(askPatiently("inventory", Payload.EMPTY));
-    }
-
-    /** The brokers on these hosts. */
-    public BrokerSet brokersOn(Hosts hosts) {
-        return hostBrokers().all(hosts);
-    }
-
-    /** A broker for each slot of these hosts, for {@link JobSpecBuilder#slots}. */
-    public int[] slotsOn(Hosts hosts) {
-        return hostBrokers().slots(hosts.list(), hosts.slotOrder());
     }
 
     /** Gives these hosts no new job until {@link #undrain}. */
@@ -322,12 +310,9 @@ public final class InstanceClient {
     }
 
     private void order(String method, Hosts hosts, String reason) {
-        askPatiently(method, HostOrderCodec.encode(new ServedTable.HostOrder(hosts, reason)));
-    }
-
-    private HostBrokers hostBrokers() {
-        return new HostBrokers(
-                StatusReplyCodec.decode(ask("members", Payload.EMPTY)).status().brokers());
+        try (InstanceCall call = gateways.connect()) {
+            call.awaitEnding(call.request(method, HostOrderCodec.encode(new ServedTable.HostOrder(hosts, reason))));
+        }
     }
 
     private Map<String, String> upload(Path file, Path destination, BrokerSet brokers) throws IOException {
@@ -350,40 +335,17 @@ public final class InstanceClient {
 
     private Payload askPatiently(String method, Payload payload) {
         try (InstanceCall call = gateways.connect()) {
-            CompletableFuture<Payload> asked = call.request(method, payload);
-            // An instance that is stopping already has done as a shutdown asks.
-            Payload answer = call.awaitPatiently(
-                    !method.equals("shutdown")
-                            ? asked
-                            : asked.exceptionallyCompose(failure -> failure instanceof ClosedException
-                                    ? CompletableFuture.completedFuture(InstanceService.ENDING)
-                                    : CompletableFuture.failedFuture(failure)));
-            if (answer.equals(InstanceService.ENDING)) {
-                call.awaitPatiently(call.gateway().ended());
-            }
-            return answer;
+            return call.awaitPatiently(call.request(method, payload));
         }
     }
 
     private Job follow(String method, Payload payload) {
         InstanceCall call = gateways.connect();
         try {
-            ReplyStream news = call.stream(method, payload);
-            return new ClientJob(call.gateway(), news, call.await(news.next()).orElseThrow(), call::close);
+            return ClientJob.open(call, call.stream(method, payload), call::close);
         } catch (RuntimeException e) {
             call.close();
             throw e;
-        }
-    }
-
-    private Job followQueued(Payload job) {
-        ClientConnection connection = gateways.holdForQueued();
-        try {
-            InstanceCall call = new InstanceCall(connection, address.uri());
-            ReplyStream news = call.stream("launch", job);
-            return new ClientJob(connection, news, call.await(news.next()).orElseThrow(), news::close);
-        } finally {
-            connection.release();
         }
     }
 

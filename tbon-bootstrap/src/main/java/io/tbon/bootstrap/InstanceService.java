@@ -1,13 +1,15 @@
 package io.tbon.bootstrap;
 
-import io.tbon.BrokerSet;
 import io.tbon.Overlay;
 import io.tbon.OverlayBuilder;
 import io.tbon.Payload;
 import io.tbon.Phase;
 import io.tbon.Request;
 import io.tbon.Service;
-import io.tbon.bootstrap.internal.launch.Causes;
+import io.tbon.bootstrap.internal.shared.Causes;
+import io.tbon.bootstrap.internal.shared.ClientTopics;
+import io.tbon.bootstrap.internal.shared.HostBrokers;
+import io.tbon.bootstrap.internal.shared.HostBrokersCodec;
 import io.tbon.codegen.Message;
 import io.tbon.internal.shared.LogEntryCodec;
 import io.tbon.job.JobSpec;
@@ -19,9 +21,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 
-/** The topics by which a client uses the {@link Instance} of this process. {@link InstanceClient} asks each of them. */
+/** The topics by which a client uses the {@link Instance} of this process. {@link InstanceClient} asks them, and the command line its {@link ClientTopics}. */
 final class InstanceService implements Service {
-    /** The answer to "status", and with only its brokers to "members". */
+    /** The answer to "status". */
     @Message
     record StatusReply(Status status) {}
 
@@ -83,7 +85,7 @@ final class InstanceService implements Service {
 
     private void serve(Request request, Instance instance, Payload in) {
         switch (request.method()) {
-            case "status" -> aside(request, () -> encode(instance.status()));
+            case "status" -> aside(request, () -> StatusReplyCodec.encode(new StatusReply(instance.status())));
             case "layout" -> request.reply(LayoutReplyCodec.encode(new LayoutReply(instance.layout())));
             case "duration" ->
                 request.reply(
@@ -100,8 +102,7 @@ final class InstanceService implements Service {
             case "events" -> new EventFeed(request).begin();
 
             case "grow" -> aside(request, () -> grow(instance, Hosts.decode(in)));
-            case "members" ->
-                request.reply(encode(new Status(instance.members(), List.of(), BrokerSet.EMPTY, List.of())));
+            case "hosts" -> request.reply(HostBrokersCodec.encode(HostBrokers.of(instance.members())));
             case "shutdown" -> {
                 request.reply(ENDING);
                 aside(request, () -> shutDown(instance));
@@ -135,10 +136,6 @@ final class InstanceService implements Service {
     private ServedCopies copies() {
         copies = copies == null ? new ServedCopies() : copies;
         return copies;
-    }
-
-    private static Payload encode(Status status) {
-        return StatusReplyCodec.encode(new StatusReply(status));
     }
 
     private static Payload grow(Instance instance, Hosts hosts) {

@@ -54,20 +54,22 @@ final class ServedCopies {
                 PosixFilePermissions.toString(file.permissions()),
                 targets,
                 file.listing());
-        ReplyStream copy = instance.stream("copy", CopyOrderCodec.encode(order));
-        long handle = instance.await(copy.next()).orElseThrow().asLong();
-        CompletableFuture<Optional<Payload>> outcome = copy.next();
-        Queue<CompletableFuture<Payload>> inFlight = new ArrayDeque<>();
-        byte[] chunk;
-        do {
-            chunk = file.content().readNBytes(CHUNK_BYTES);
-            inFlight.add(instance.request("chunk", CopyChunkCodec.encode(new CopyChunk(handle, Payload.wrap(chunk)))));
-            if (inFlight.size() == CHUNKS_IN_FLIGHT) {
-                instance.awaitPatiently(inFlight.remove());
-            }
-        } while (chunk.length > 0 && !outcome.isDone());
-        return CopyOutcomeCodec.decode(instance.awaitPatiently(outcome).orElseThrow())
-                .failures();
+        try (ReplyStream copy = instance.stream("copy", CopyOrderCodec.encode(order))) {
+            long handle = instance.await(copy.next()).orElseThrow().asLong();
+            CompletableFuture<Optional<Payload>> outcome = copy.next();
+            Queue<CompletableFuture<Payload>> inFlight = new ArrayDeque<>();
+            byte[] chunk;
+            do {
+                chunk = file.content().readNBytes(CHUNK_BYTES);
+                inFlight.add(
+                        instance.request("chunk", CopyChunkCodec.encode(new CopyChunk(handle, Payload.wrap(chunk)))));
+                if (inFlight.size() == CHUNKS_IN_FLIGHT) {
+                    instance.awaitPatiently(inFlight.remove());
+                }
+            } while (chunk.length > 0 && !outcome.isDone());
+            return CopyOutcomeCodec.decode(instance.awaitPatiently(outcome).orElseThrow())
+                    .failures();
+        }
     }
 
     void begin(Request stream, Instance instance) {

@@ -4,7 +4,7 @@ import io.tbon.Broker;
 import io.tbon.BrokerSet;
 import io.tbon.Payload;
 import io.tbon.Request;
-import io.tbon.bootstrap.internal.launch.InstanceProcess;
+import io.tbon.bootstrap.internal.shared.ClientTopics;
 import io.tbon.codegen.Message;
 import io.tbon.job.JobSpec;
 import io.tbon.job.Jobs;
@@ -81,7 +81,7 @@ final class ServedTable {
     private static <T> CompletableFuture<T> briefly(Instance instance, CompletableFuture<T> call) {
         if (!instance.isRoot()) {
             instance.firstBroker()
-                    .request(0, InstanceProcess.PING, Payload.EMPTY, Inspector.LOOK_PATIENCE)
+                    .request(0, ClientTopics.PING, Payload.EMPTY, Inspector.LOOK_PATIENCE)
                     .exceptionally(silence -> {
                         String root = instance.overlay().membership().member(0).host();
                         call.completeExceptionally(new InstanceException(

@@ -2,9 +2,11 @@ package io.tbon.bootstrap;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.tbon.Broker;
+import io.tbon.BrokerSet;
 import io.tbon.Payload;
 import io.tbon.Phase;
 import io.tbon.TbonException;
@@ -16,17 +18,23 @@ import io.tbon.job.JobResult;
 import io.tbon.job.JobSpec;
 import io.tbon.job.Jobs;
 import io.tbon.job.Signal;
+import io.tbon.job.SourceFile;
 import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class InstanceClientTest {
     private static final JobSpec CAT =
@@ -171,6 +179,49 @@ class InstanceClientTest {
     }
 
     @Test
+    void aQueuedLaunchThatIsGivenUpDoesNotKeepItsJob() {
+        CompletableFuture<Void> still = new CompletableFuture<>();
+        instance.firstBroker().execute(still::join);
+        CompletableFuture<Thread> caller = new CompletableFuture<>();
+        CompletableFuture<Job> launch = Threads.DEFAULT.call("test-launch", () -> {
+            caller.complete(Thread.currentThread());
+            return client.launch(CAT.toBuilder().queued(true).build());
+        });
+        try {
+            await().until(() -> caller.join().getState() == Thread.State.TIMED_WAITING);
+            caller.join().interrupt();
+            assertThatThrownBy(launch::join).hasMessageContaining("interrupted");
+        } finally {
+            still.complete(null);
+        }
+
+        client.ping(0);
+        await().during(Duration.ofMillis(200)).until(() -> client.outstanding().isEmpty());
+    }
+
+    @Test
+    void aCopyWhoseFileFailsLeavesNoReaderBehindInTheClientsOwnProcess(@TempDir Path directory) {
+        SourceFile failing = new SourceFile(Path.of("file"), Set.of(), new InputStream() {
+            @Override
+            public int read() throws IOException {
+                await().until(InstanceClientTest::aThreadReadsAClientsBytes);
+                throw new IOException("a bad disk");
+            }
+
+            @Override
+            public int read(byte[] target, int offset, int length) throws IOException {
+                return read();
+            }
+        });
+        InstanceCall own = new InstanceCall(Gateway.of(instance.firstBroker()), instance.uri());
+
+        assertThatThrownBy(() -> ServedCopies.send(own, failing, directory, BrokerSet.EMPTY))
+                .hasMessage("a bad disk");
+
+        await().until(() -> !aThreadReadsAClientsBytes());
+    }
+
+    @Test
     void anInstanceThatEndsFailsTheJob() {
         Job job = client.launch(CAT);
         job.started().join();
@@ -179,5 +230,11 @@ class InstanceClientTest {
         JobResult result = job.await(OutputStream.nullOutputStream(), OutputStream.nullOutputStream());
         assertThat(result.exitCode()).isEqualTo(125);
         assertThat(result.cause()).isEqualTo("the instance stopped while job 1 ran");
+    }
+
+    private static boolean aThreadReadsAClientsBytes() {
+        return Thread.getAllStackTraces().values().stream()
+                .flatMap(Arrays::stream)
+                .anyMatch(frame -> frame.getClassName().endsWith(".ClientInput"));
     }
 }

@@ -10,7 +10,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A parsed command line. Options go by their names without dashes, and of a repeated one the last counts. Asking for
@@ -20,7 +19,7 @@ final class Arguments {
     private final Map<String, List<String>> rawValues = new HashMap<>();
     private final Caller caller;
     private final List<String> rawOperands;
-    private @Nullable Hosts hostFile;
+    private final Map<String, Hosts> hostFiles = new HashMap<>();
 
     Arguments(Caller caller, List<String> rawOperands) {
         this.caller = caller;
@@ -41,10 +40,10 @@ final class Arguments {
         rawValues.put(name, values);
     }
 
-    /** Returns the same without an option. */
-    Arguments without(String name) {
+    /** Returns the same without these options. */
+    Arguments without(List<String> names) {
         Arguments rest = new Arguments(caller, rawOperands).over(this);
-        rest.rawValues.remove(name);
+        names.forEach(rest.rawValues::remove);
         return rest;
     }
 
@@ -52,8 +51,9 @@ final class Arguments {
     Arguments over(Arguments defaults) {
         Arguments both = new Arguments(caller, rawOperands);
         both.rawValues.putAll(defaults.rawValues);
-        both.hostFile = has("hostfile") ? hostFile : defaults.hostFile;
-        rawValues.forEach((name, values) -> values.forEach(value -> both.add(name, value)));
+        both.hostFiles.putAll(defaults.hostFiles);
+        both.hostFiles.putAll(hostFiles);
+        rawValues.forEach(both::addAll);
         return both;
     }
 
@@ -90,12 +90,9 @@ final class Arguments {
         return caller.path(raw(name));
     }
 
-    /** Reads {@code --hostfile} only once, since it may be a pipe. */
-    Hosts hostFile() {
-        if (hostFile == null) {
-            hostFile = Hosts.read(path("hostfile"));
-        }
-        return hostFile;
+    /** Reads the file that an option names only once, since it may be a pipe. */
+    Hosts hostFile(String name) {
+        return hostFiles.computeIfAbsent(raw(name), unread -> Hosts.read(path(name)));
     }
 
     int integer(String name, int least) {

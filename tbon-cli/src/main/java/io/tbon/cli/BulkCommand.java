@@ -13,6 +13,7 @@ import java.util.function.Function;
 /** {@code tbon bulk}: a queued job for each line of standard input. */
 final class BulkCommand implements ClientCommand {
     private static final String PLACEHOLDER = "{}";
+    private static final List<String> HOSTS = List.of("hosts", "hostfile");
     private static final Set<String> SHELLS = Set.of("sh", "bash", "dash", "zsh", "ksh", "csh", "tcsh", "fish");
 
     @Override
@@ -51,7 +52,7 @@ final class BulkCommand implements ClientCommand {
             }
             caller.needOwnProcess();
             InstanceBuilder tree = RunCommand.ownTree(arguments).warmUpForJobs(true);
-            Arguments job = arguments.without("hosts").without("hostfile");
+            Arguments job = arguments.without(HOSTS);
             Signals signals = Signals.install();
             return OwnInstance.run(tree, new TimingReport(arguments), signals, instance -> new Bulk(
                             caller, instance.client(), tasks(job, instance.client()), log, retries)
@@ -65,7 +66,9 @@ final class BulkCommand implements ClientCommand {
             return line -> {
                 Arguments own = SubmitCommand.SYNTAX.parse(
                         arguments.caller(), ShellWords.split(line).toArray(String[]::new));
-                return SubmitCommand.describe(own.over(arguments), client).build();
+                // Repeated lists of hosts would add up.
+                Arguments defaults = own.has("hosts") ? arguments.without(HOSTS) : arguments;
+                return SubmitCommand.describe(own.over(defaults), client).build();
             };
         }
         JobSpec first = SubmitCommand.describe(arguments, client).build();

@@ -55,7 +55,7 @@ final class BulkLog implements Closeable {
         try {
             file = FileChannel.open(path, CREATE, READ, WRITE);
         } catch (IOException e) {
-            throw new IllegalArgumentException(path + ": cannot write the log: " + Failures.reason(e), e);
+            throw Failures.cannot("write the log", path, e);
         }
         BulkLog log = new BulkLog(path, file);
         try {

@@ -30,7 +30,7 @@ final class BulkReport {
 
     /** Takes where standard error leads. */
     BulkReport(String stderr) {
-        onTerminal = ProgressBar.isTerminal(stderr);
+        onTerminal = Console.isTerminal(stderr);
     }
 
     /** Any thread may call this, and {@link #skipped}. */
@@ -80,7 +80,7 @@ final class BulkReport {
                             failed,
                             read.get() - done - failed,
                             (nowNs - beganNs) / 1_000_000_000);
-            stderr.write((ProgressBar.ERASE_LINE + line).getBytes(UTF_8));
+            stderr.write((Console.ERASE_LINE + line).getBytes(UTF_8));
         }
         stderr.flush();
     }
@@ -88,7 +88,7 @@ final class BulkReport {
     void erase(OutputStream stderr) throws IOException {
         if (drawn) {
             drawn = false;
-            stderr.write(ProgressBar.ERASE_LINE.getBytes(UTF_8));
+            stderr.write(Console.ERASE_LINE.getBytes(UTF_8));
             stderr.flush();
         }
     }

@@ -20,11 +20,18 @@ import org.jspecify.annotations.Nullable;
  * an instance that runs the command for it. A command that only talks to an instance touches nothing else of a process.
  */
 interface Caller {
+    /** The variable that names a running instance. */
+    String URI_VARIABLE = "TBON_URI";
+
     /** A caller's three streams. What is written may be held until a flush, so its array must not change before then. */
     record StandardStreams(InputStream in, OutputStream out, OutputStream err) {}
 
-    /** A job, and the signals that were caught for it from before its launch. */
-    record CallersJob(Job job, Signals signals) {}
+    /** Thrown through a command that the instance cannot run for its caller. */
+    final class NeedsJvm extends RuntimeException {
+        NeedsJvm() {
+            super(null, null, false, false);
+        }
+    }
 
     /** Returns the variables, names and values alike {@link RawText raw}. */
     Map<String, String> variables();
@@ -63,7 +70,7 @@ interface Caller {
     Signals catchSignals();
 
     /** Launches a job in a running instance. From then on Ctrl-Z stops the job with the caller, and QUIT goes to it. */
-    CallersJob launch(InstanceClient client, JobSpec spec);
+    Job launch(InstanceClient client, JobSpec spec, Signals caught);
 
     /** Feeds the job's input and copies its output, on another thread, and gives its result. */
     CompletableFuture<JobResult> attach(Job job, boolean input, @Nullable Redirection redirection);

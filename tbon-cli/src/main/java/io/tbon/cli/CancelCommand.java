@@ -1,6 +1,5 @@
 package io.tbon.cli;
 
-import io.tbon.Broker;
 import io.tbon.bootstrap.InstanceClient;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -21,8 +20,8 @@ final class CancelCommand implements ClientCommand {
     @Override
     public int run(Arguments arguments) {
         List<Long> named = JobIds.unlessAll(arguments);
-        InstanceClient client = ClientOptions.client(arguments);
-        arguments.caller().expectWait(Broker.NO_DEADLINE, "");
+        InstanceClient client = ClientOptions.patientClient(arguments);
+
         Set<Long> missed = new LinkedHashSet<>(named);
         client.cancel(arguments.has("all") ? client.outstanding() : named).forEach(missed::remove);
         if (!missed.isEmpty()) {

@@ -1,5 +1,6 @@
 package io.tbon.cli;
 
+import io.tbon.Broker;
 import io.tbon.bootstrap.Hosts;
 import io.tbon.bootstrap.InstanceClient;
 import io.tbon.bootstrap.InstanceException;
@@ -8,7 +9,6 @@ import java.util.Map;
 
 /** How a command finds a running instance. */
 final class ClientOptions {
-    static final String URI_VARIABLE = "TBON_URI";
 
     private ClientOptions() {}
 
@@ -19,7 +19,7 @@ final class ClientOptions {
 
     /** An empty variable comes from a script that has not got the URI yet, whose job must not run on this host instead. */
     static boolean namesAnInstance(Arguments arguments) {
-        if (!arguments.has("uri") && "".equals(arguments.caller().variables().get(URI_VARIABLE))) {
+        if (!arguments.has("uri") && "".equals(arguments.caller().variables().get(Caller.URI_VARIABLE))) {
             throw new IllegalArgumentException("TBON_URI is empty; set it to an instance's URI, or unset it");
         }
         return arguments.has("uri") || !inherited(arguments).isEmpty();
@@ -49,7 +49,8 @@ final class ClientOptions {
         Hosts hosts = TreeOptions.listedHosts(arguments).orElseThrow();
         try {
             return hosts.list().stream().allMatch(host -> host.user() == null && isPlain(hosts.options(host)))
-                    && !lookingClient(arguments).brokersOn(hosts).isEmpty();
+                    && !InstanceQueries.brokersOn(lookingClient(arguments), hosts)
+                            .isEmpty();
         } catch (IllegalArgumentException | InstanceException notThere) {
             return false;
         }
@@ -62,6 +63,13 @@ final class ClientOptions {
 
     static InstanceClient client(Arguments arguments) {
         return arguments.caller().client(uri(arguments));
+    }
+
+    /** For a command that waits for jobs, for hosts or for a root that is away, however long that takes. */
+    static InstanceClient patientClient(Arguments arguments) {
+        InstanceClient client = client(arguments);
+        arguments.caller().expectWait(Broker.NO_DEADLINE, "");
+        return client;
     }
 
     /** For a command that only looks, and so answers within three seconds whoever is silent. */
@@ -78,6 +86,6 @@ final class ClientOptions {
     }
 
     private static String inherited(Arguments arguments) {
-        return RawText.decode(arguments.caller().variables().getOrDefault(URI_VARIABLE, ""));
+        return RawText.decode(arguments.caller().variables().getOrDefault(Caller.URI_VARIABLE, ""));
     }
 }

@@ -16,6 +16,11 @@ import java.util.concurrent.TimeUnit;
 
 /** Runs commands for native clients, each on a thread of a pool, with the code that a JVM of their own would run. */
 final class CommandService implements Service {
+    /** Runs the command that these {@link RawText raw} words name, and returns its exit code. */
+    interface Dispatcher {
+        int execute(Caller caller, String... words);
+    }
+
     static final String NAME = "tbon-command";
     static final String RUN = NAME + ".run";
     static final String NEWS = NAME + ".news";
@@ -23,11 +28,13 @@ final class CommandService implements Service {
     private static final long IDLE_THREAD_S = 10;
 
     private final Broker loop;
+    private final Dispatcher commands;
     private final CompletableFuture<Instance> instance;
     private final ThreadPoolExecutor threads;
     private final ClientHandles<NativeCaller> callers = new ClientHandles<>();
 
-    CommandService(Overlay overlay) {
+    CommandService(Overlay overlay, Dispatcher commands) {
+        this.commands = commands;
         loop = overlay.brokers().get(0);
         instance = Instance.of(overlay);
         threads = new ThreadPoolExecutor(
@@ -76,7 +83,7 @@ final class CommandService implements Service {
         try {
             threads.execute(() -> {
                 try {
-                    caller.run();
+                    caller.run(commands);
                 } finally {
                     loop.execute(() -> callers.remove(handle));
                 }

@@ -11,6 +11,8 @@ import java.io.UncheckedIOException;
 
 /** What tbon itself writes, as UTF-8 whatever the locale. */
 final class Console {
+    static final String ERASE_LINE = "\r\033[K";
+
     private Console() {}
 
     /** Writes to stdout, and unlike {@link System#out} throws if that fails, so a full disk is no success. */
@@ -50,6 +52,20 @@ final class Console {
             }
         }
         return line.toString();
+    }
+
+    /** Takes where a descriptor leads. {@link System#console} speaks of stdin and stdout, and would hide the bar when the table goes to a file. */
+    static boolean isTerminal(String device) {
+        return device.startsWith("/dev/pts/") || device.startsWith("/dev/tty");
+    }
+
+    /** Returns what {@code --version} prints. */
+    static String version() {
+        return "tbon " + release() + "\n";
+    }
+
+    static String release() {
+        return String.valueOf(Console.class.getPackage().getImplementationVersion());
     }
 
     /** Returns maps, lists, strings, numbers and nulls as one line of JSON. */

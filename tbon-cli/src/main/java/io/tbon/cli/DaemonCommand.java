@@ -7,6 +7,7 @@ import io.tbon.Secret;
 import io.tbon.bootstrap.HostDaemon;
 import io.tbon.bootstrap.Instance;
 import io.tbon.bootstrap.SecretFile;
+import io.tbon.bootstrap.Setup;
 import io.tbon.internal.shared.settings.TreeSettings;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -17,6 +18,13 @@ import java.util.Map;
 
 /** {@code tbon daemon}: this host's process of an instance that outlives its hosts. */
 final class DaemonCommand implements Subcommand {
+    private final Class<? extends Setup> setup;
+
+    /** Takes what makes the instance serve native clients. */
+    DaemonCommand(Class<? extends Setup> setup) {
+        this.setup = setup;
+    }
+
     @Override
     public Syntax syntax() {
         Syntax syntax = new Syntax(
@@ -39,8 +47,7 @@ final class DaemonCommand implements Subcommand {
 
     @Override
     public int run(Arguments arguments) {
-        HostDaemon daemon =
-                TreeOptions.builder(arguments).setup(StandingSetup.class).daemon(secret(arguments.path("secret-file")));
+        HostDaemon daemon = TreeOptions.builder(arguments).setup(setup).daemon(secret(arguments.path("secret-file")));
         if (arguments.has("socket")) {
             daemon.socket(arguments.path("socket"));
         }
@@ -61,7 +68,7 @@ final class DaemonCommand implements Subcommand {
         try {
             return SecretFile.read(file);
         } catch (IOException e) {
-            throw new IllegalArgumentException(file + ": cannot read the secret: " + Failures.reason(e), e);
+            throw Failures.cannot("read the secret", file, e);
         }
     }
 

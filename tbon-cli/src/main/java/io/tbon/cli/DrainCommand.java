@@ -1,8 +1,6 @@
 package io.tbon.cli;
 
-import io.tbon.Broker;
 import io.tbon.bootstrap.Hosts;
-import io.tbon.bootstrap.InstanceClient;
 
 /** {@code tbon drain}: gives hosts no new job. */
 final class DrainCommand implements ClientCommand {
@@ -19,9 +17,7 @@ final class DrainCommand implements ClientCommand {
     @Override
     public int run(Arguments arguments) {
         Hosts hosts = TreeOptions.hosts(arguments);
-        InstanceClient client = ClientOptions.client(arguments);
-        arguments.caller().expectWait(Broker.NO_DEADLINE, "");
-        client.drain(hosts, arguments.has("reason") ? arguments.text("reason") : "");
+        ClientOptions.patientClient(arguments).drain(hosts, arguments.has("reason") ? arguments.text("reason") : "");
         return 0;
     }
 }

@@ -1,6 +1,7 @@
 package io.tbon.cli;
 
 import io.tbon.Threads;
+import io.tbon.bootstrap.internal.shared.Causes;
 import io.tbon.job.JobResult;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -8,8 +9,7 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
 import java.nio.file.NoSuchFileException;
-import java.util.concurrent.CompletionException;
-import java.util.concurrent.ExecutionException;
+import java.nio.file.Path;
 
 /** Turns whatever a command threw into one line and an exit code. */
 final class Failures {
@@ -28,11 +28,7 @@ final class Failures {
     }
 
     static int report(Caller caller, Throwable thrown) {
-        Throwable failure = thrown;
-        while ((failure instanceof CompletionException || failure instanceof ExecutionException)
-                && failure.getCause() != null) {
-            failure = failure.getCause();
-        }
+        Throwable failure = Causes.unwrap(thrown);
         String cause = describe(failure);
         // Java gives no errno, only its text.
         if (failure instanceof UncheckedIOException && cause.endsWith("Broken pipe")) {
@@ -56,6 +52,11 @@ final class Failures {
             return aboutFile.getFile() + ": " + reason(aboutFile);
         }
         return message == null ? failure.toString() : message;
+    }
+
+    /** Returns the refusal of a file that the user has named, given such as "read the topology". */
+    static IllegalArgumentException cannot(String deed, Path file, IOException failure) {
+        return new IllegalArgumentException(file + ": cannot " + deed + ": " + reason(failure), failure);
     }
 
     /** Returns why a file failed, which the JDK often leaves to the exception's type. */

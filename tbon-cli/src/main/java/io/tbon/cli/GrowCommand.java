@@ -1,7 +1,5 @@
 package io.tbon.cli;
 
-import io.tbon.Broker;
-
 /** {@code tbon grow}: more hosts for an instance that {@code tbon start} began. */
 final class GrowCommand implements ClientCommand {
     @Override
@@ -15,8 +13,8 @@ final class GrowCommand implements ClientCommand {
 
     @Override
     public int run(Arguments arguments) {
-        arguments.caller().expectWait(Broker.NO_DEADLINE, "");
-        ClientOptions.client(arguments).grow(TreeOptions.hosts(arguments));
+
+        ClientOptions.patientClient(arguments).grow(TreeOptions.hosts(arguments));
         return 0;
     }
 }

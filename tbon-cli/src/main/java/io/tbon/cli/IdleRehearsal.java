@@ -25,6 +25,19 @@ import java.util.concurrent.TimeUnit;
  * the control socket's connections.
  */
 final class IdleRehearsal {
+    /** A rank's script that asks of PMI-1 all that an MPI does before its first fence. */
+    static final String PMI_START = """
+            pmi() { echo "cmd=$*" >&"$PMI_FD" && read -r reply <&"$PMI_FD"; }
+            pmi init pmi_version=1 pmi_subversion=1
+            pmi get_maxes
+            pmi get_appnum
+            pmi get_universe_size
+            pmi get_my_kvsname
+            space=kvsname=${reply##*=}
+            pmi get "$space" key=PMI_process_mapping
+            pmi put "$space" "key=k$PMI_RANK" value=rehearsed
+            """;
+
     private static final int MAX_JOBS = 1000;
 
     /** The time that the jobs may take together. */
@@ -38,7 +51,7 @@ final class IdleRehearsal {
 
     private static final int BUSY_COST_JOBS = 30;
 
-    private static final String RANK = Rehearsal.PMI_START + """
+    private static final String RANK = PMI_START + """
                 for round in 1 2 3 4 5 6 7 8; do pmi barrier_in; done
                 pmi get "$space" key=k0
                 pmi finalize && printf '%20000s\\n'
@@ -106,14 +119,14 @@ final class IdleRehearsal {
         words.addAll(places());
         words.addAll(List.of("bash", "-pc", RANK));
         String uri = instance.uri().toString();
-        List<Payload> environment = new ArrayList<>(
-                List.of(Payload.of("PATH=/usr/bin:/bin"), Payload.of(ClientOptions.URI_VARIABLE + "=" + uri)));
+        List<Payload> environment =
+                new ArrayList<>(List.of(Payload.of("PATH=/usr/bin:/bin"), Payload.of(Caller.URI_VARIABLE + "=" + uri)));
         // A user's environment is some fifty variables, and the code that copies them is to be compiled too.
         for (int i = 0; i < 50; i++) {
             environment.add(Payload.of("TBON_REHEARSAL_" + i + "=rehearsal"));
         }
         return new TypedCommand(
-                Main.release(),
+                Console.release(),
                 uri,
                 words.stream().map(RawText::bytes).toList(),
                 environment,

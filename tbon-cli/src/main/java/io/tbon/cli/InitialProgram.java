@@ -42,7 +42,7 @@ final class InitialProgram {
             command.add(escape(word));
         }
         ProcessBuilder builder = new ProcessBuilder(command).inheritIO();
-        builder.environment().put(ClientOptions.URI_VARIABLE, instance.toString());
+        builder.environment().put(Caller.URI_VARIABLE, instance.toString());
         builder.environment().remove("_JAVA_SR_SIGNUM");
         builder.environment().remove(System.getProperty("tbon.own.variable", ""));
         InitialProgram program = new InitialProgram(builder.start());

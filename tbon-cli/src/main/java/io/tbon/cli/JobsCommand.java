@@ -19,8 +19,6 @@ import java.util.concurrent.CompletableFuture;
 final class JobsCommand implements ClientCommand {
     private static final String ROW = "%8s  %-7s %4s %6s  %-10s %-20s %8s  %-12s %s\n";
 
-    private static final Duration ROOT_PATIENCE = Duration.ofMillis(1500);
-
     @Override
     public Syntax syntax() {
         return ClientOptions.addTo(
@@ -51,15 +49,14 @@ final class JobsCommand implements ClientCommand {
     }
 
     private static List<JobRecord> known(Caller caller, InstanceClient client, JobFilter filter) {
-        CompletableFuture<Boolean> rootAnswers =
-                client.answers(0, ROOT_PATIENCE).exceptionally(lost -> false);
+        CompletableFuture<Boolean> rootAnswers = Silence.answers(client, 0).exceptionally(lost -> false);
         try {
             return client.history(filter);
         } catch (InstanceException e) {
             if (rootAnswers.join()) {
                 throw e;
             }
-            List<JobRecord> led = client.led();
+            List<JobRecord> led = InstanceQueries.led(client);
             caller.complain(e.getMessage() + "; these are only the jobs that the hosts within reach lead");
             return led.stream().filter(filter::matches).toList();
         }

@@ -20,7 +20,7 @@ final class KeygenCommand implements Subcommand {
         try {
             SecretFile.create(file);
         } catch (IOException e) {
-            throw new IllegalArgumentException(file + ": cannot write the secret: " + Failures.reason(e), e);
+            throw Failures.cannot("write the secret", file, e);
         }
         return 0;
     }

@@ -20,7 +20,7 @@ public final class Main {
     /** Does what the JVM needs once, whatever the command. */
     static void prepare() {
         Thread.setDefaultUncaughtExceptionHandler(Failures::halt);
-        if (System.getenv(ClientOptions.URI_VARIABLE) != null) {
+        if (System.getenv(Caller.URI_VARIABLE) != null) {
             Threads.DEFAULT.call("tbon-warm-up", Main::openASocket);
         }
         Heap.watch(Threads.DEFAULT);
@@ -30,7 +30,7 @@ public final class Main {
     static int execute(Caller caller, String... words) {
         try {
             return dispatch(caller, words);
-        } catch (NativeCaller.NeedsJvm e) {
+        } catch (Caller.NeedsJvm e) {
             throw e;
         } catch (Exception | VirtualMachineError | LinkageError e) {
             return Failures.report(caller, e);
@@ -54,7 +54,7 @@ public final class Main {
                 Log.enableDebug();
                 return dispatch(caller, rest);
             }
-            case "--version" -> caller.print(version());
+            case "--version" -> caller.print(Console.version());
             case "--help", "-h", "help" ->
                 caller.print(
                         rest.length == 0
@@ -81,13 +81,5 @@ public final class Main {
             Log.enableDebug();
         }
         return command.run(arguments);
-    }
-
-    static String version() {
-        return "tbon " + release() + "\n";
-    }
-
-    static String release() {
-        return String.valueOf(Main.class.getPackage().getImplementationVersion());
     }
 }

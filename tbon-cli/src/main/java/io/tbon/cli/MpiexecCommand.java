@@ -40,7 +40,7 @@ final class MpiexecCommand implements ClientCommand {
     @Override
     public int run(Arguments arguments) throws IOException {
         if (arguments.has("version")) {
-            arguments.caller().print(Main.version());
+            arguments.caller().print(Console.version());
             return 0;
         }
         Map<String, String> environment = arguments.caller().variables();

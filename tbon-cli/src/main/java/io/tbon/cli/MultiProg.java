@@ -34,7 +34,7 @@ final class MultiProg {
                 throw new IllegalArgumentException(path + ": the last line ends in a backslash, but nothing follows");
             }
         } catch (IOException e) {
-            throw new IllegalArgumentException(path + ": cannot read the programs: " + Failures.reason(e), e);
+            throw Failures.cannot("read the programs", path, e);
         }
         List<Program> programs = new ArrayList<>();
         for (int first = 0, end = 0; first < tasks; first = end) {

@@ -35,12 +35,6 @@ import org.jspecify.annotations.Nullable;
  * takes on a job or ends, so until then it can still be left to the JVM.
  */
 final class NativeCaller implements Caller {
-    /** Thrown through a command that the instance cannot run for its caller. */
-    static final class NeedsJvm extends RuntimeException {
-        NeedsJvm() {
-            super(null, null, false, false);
-        }
-    }
 
     private record Printed(boolean error, Payload bytes) {}
 
@@ -71,18 +65,18 @@ final class NativeCaller implements Caller {
     }
 
     /** Runs the command to its end, on a thread that may wait. */
-    void run() {
+    void run(CommandService.Dispatcher commands) {
         int exitCode = JobResult.TBON_FAILED;
         setRunner(Thread.currentThread());
         try {
-            if (!command.release().equals(Main.release())) {
+            if (!command.release().equals(Console.release())) {
                 throw new NeedsJvm();
             }
             String[] words = new String[command.words().size()];
             for (int i = 0; i < words.length; i++) {
                 words[i] = RawText.of(command.words().get(i));
             }
-            exitCode = Main.execute(this, words);
+            exitCode = commands.execute(this, words);
             release();
         } catch (NeedsJvm e) {
             order(Deed.USE_JVM, 0, "");
@@ -229,9 +223,8 @@ final class NativeCaller implements Caller {
     }
 
     @Override
-    public CallersJob launch(InstanceClient own, JobSpec spec) {
-        Signals caught = catchSignals();
-        return new CallersJob(own.launch(spec), caught);
+    public Job launch(InstanceClient own, JobSpec spec, Signals caught) {
+        return own.launch(spec);
     }
 
     @Override
@@ -258,7 +251,8 @@ final class NativeCaller implements Caller {
     public StandardStreams openStreams() {
         ClientInput reader = new ClientInput();
         input = reader;
-        gone.thenRun(() -> reader.add(Payload.EMPTY));
+        // This is no end of the input, which may have been cut in the middle of a line.
+        gone.thenRun(reader::close);
         release();
         order(Deed.FOLLOW_JOB, 1, Console.complaint("the instance went away while the command ran"));
         return new StandardStreams(reader, lanes.get(1).stdout, lanes.get(1).stderr);

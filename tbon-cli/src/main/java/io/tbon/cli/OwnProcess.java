@@ -103,13 +103,13 @@ final class OwnProcess implements Caller {
     }
 
     @Override
-    public CallersJob launch(InstanceClient client, JobSpec spec) {
+    public Job launch(InstanceClient client, JobSpec spec, Signals caught) {
         JobControl control = new JobControl();
-        Signals signals = catchSignals();
+
         Job job = client.launch(spec);
         control.govern(() -> job.signal(Signal.STOP), () -> job.signal(Signal.CONT));
-        signals.catchQuit(QUIT_DELAY_MS);
-        return new CallersJob(job, signals);
+        caught.catchQuit(QUIT_DELAY_MS);
+        return job;
     }
 
     @Override

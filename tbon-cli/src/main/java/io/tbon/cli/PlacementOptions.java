@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 /** The options that map and bind ranks. Their values are spelled as Open MPI and MPICH spell them. */
 final class PlacementOptions {
     private static final String GROUP = "PLACEMENT";
+    private static final List<String> NAMES = addTo(new Syntax("", "")).namesIn(GROUP);
 
     private final Arguments arguments;
     private final JobSpecBuilder job;
@@ -49,7 +50,7 @@ final class PlacementOptions {
     }
 
     static void apply(Arguments arguments, JobSpecBuilder job) {
-        for (String name : addTo(new Syntax("", "")).namesIn(GROUP)) {
+        for (String name : NAMES) {
             if (arguments.has(name)) {
                 job.placement(new PlacementOptions(arguments, job).read());
                 return;

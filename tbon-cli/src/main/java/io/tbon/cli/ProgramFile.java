@@ -25,7 +25,7 @@ final class ProgramFile {
         try {
             TextFile.forEachLine(path, (number, line) -> file.add(line));
         } catch (IOException e) {
-            throw new IllegalArgumentException(path + ": cannot read the programs: " + Failures.reason(e), e);
+            throw Failures.cannot("read the programs", path, e);
         }
         if (file.words.isEmpty()) {
             throw new IllegalArgumentException(path + ": the file names no program");

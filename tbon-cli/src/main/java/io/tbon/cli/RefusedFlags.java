@@ -1,53 +1,12 @@
 package io.tbon.cli;
 
-/** The other launchers' flags that mpiexec, srun or run does not take, each with what comes nearest. */
+/** The flags of MPICH's and Open MPI's launchers that mpiexec does not take, each with what comes nearest. */
 final class RefusedFlags {
     private RefusedFlags() {}
 
     static IllegalArgumentException refusal(String flag, String name) {
         return new IllegalArgumentException(
                 "mpiexec does not support the flag " + RawText.decode(flag) + "; " + nearest(name));
-    }
-
-    static IllegalArgumentException ofSrun(String flag) {
-        String advice =
-                switch (flag) {
-                    case "-A", "--account", "-p", "--partition", "-q", "--qos", "--reservation", "-C", "--constraint" ->
-                        "it makes no allocation, so give that to salloc or sbatch";
-                    case "--mem", "--mem-per-cpu", "--mem-per-gpu" ->
-                        "tasks share the memory that the job has on their node";
-                    case "--mem-bind" -> "the nearest is --cpu-bind=ldoms";
-                    case "--ntasks-per-socket" -> "the nearest is tbon run --map-by ppr:P:socket";
-                    case "--bcast" -> "the nearest is tbon run --stage";
-                    case "-v", "--verbose" -> "the nearest is --debug";
-                    case "--test-only" -> "the nearest is tbon run --show-map";
-                    default -> "tbon srun --help lists those that it does";
-                };
-        return new IllegalArgumentException("srun does not support the flag " + RawText.decode(flag) + "; " + advice);
-    }
-
-    /** Returns the name of run's option for one of srun's or mpiexec's, or an empty string. */
-    static String nearestOfRun(String flag) {
-        return switch (flag) {
-            case "--ntasks", "-np", "--np" -> "n";
-            case "--ntasks-per-node" -> "ppn";
-            case "--ntasks-per-socket", "--ntasks-per-core" -> "map-by";
-            case "-N", "--nodes", "-w", "--nodelist", "--exclude", "-H", "--host" -> "hosts";
-            case "-c", "--cpus-per-task" -> "cpus-per-rank";
-            case "--gpus-per-task", "--gpu-bind", "--gres", "--gpus" -> "gpus-per-rank";
-            case "--cpu-bind", "--mem-bind", "--bind-to" -> "bind";
-            case "-m", "--distribution" -> "map";
-            case "-l" -> "label";
-            case "-o" -> "stdout";
-            case "-e", "--error" -> "stderr";
-            case "-i", "--input" -> "stdin";
-            case "-t", "--time" -> "timeout";
-            case "-D", "--chdir" -> "wdir";
-            case "-x", "--export" -> "env";
-            case "--mpi" -> "pmi";
-            case "-K", "--kill-on-bad-exit", "-k", "--no-kill" -> "keep-going";
-            default -> "";
-        };
     }
 
     private static String nearest(String name) {

@@ -12,21 +12,9 @@ import java.util.List;
  * what they load.
  */
 final class Rehearsal {
-    /** A rank's script that asks of PMI-1 all that an MPI does before its first fence. */
-    static final String PMI_START = """
-            pmi() { echo "cmd=$*" >&"$PMI_FD" && read -r reply <&"$PMI_FD"; }
-            pmi init pmi_version=1 pmi_subversion=1
-            pmi get_maxes
-            pmi get_appnum
-            pmi get_universe_size
-            pmi get_my_kvsname
-            space=kvsname=${reply##*=}
-            pmi get "$space" key=PMI_process_mapping
-            pmi put "$space" "key=k$PMI_RANK" value=rehearsed
-            """;
 
     /** Writes more than fits one message. */
-    private static final String RANK = PMI_START + """
+    private static final String RANK = IdleRehearsal.PMI_START + """
             pmi barrier_in
             pmi get "$space" key=k0
             [[ $reply == *rehearsed ]] && pmi finalize && printf '%200000s\\n' && echo done >&2

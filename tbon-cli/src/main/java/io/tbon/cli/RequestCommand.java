@@ -2,18 +2,10 @@ package io.tbon.cli;
 
 import io.tbon.Broker;
 import io.tbon.Payload;
-import io.tbon.Threads;
-import io.tbon.UnknownBrokerException;
-import io.tbon.UnknownServiceException;
 import io.tbon.bootstrap.InstanceClient;
 import io.tbon.internal.shared.settings.Values;
 import java.time.Duration;
 import java.util.List;
-import java.util.Objects;
-import java.util.concurrent.CancellationException;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
-import java.util.concurrent.ExecutionException;
 
 /** {@code tbon request}: one request to any service. */
 final class RequestCommand implements ClientCommand {
@@ -37,25 +29,9 @@ final class RequestCommand implements ClientCommand {
         Duration deadline = arguments.has("timeout") ? arguments.duration("timeout") : Broker.DEFAULT_DEADLINE;
         InstanceClient client = ClientOptions.client(arguments);
         arguments.caller().expectWait(deadline, "the deadline passed for '" + arguments.operand(1) + "'");
-        Payload reply = await(client.request(broker, arguments.operand(1), text, deadline));
+        Payload reply = InstanceQueries.await(client.request(broker, arguments.operand(1), text, deadline));
         boolean whole = arguments.has("raw") || reply.isEmpty() || reply.byteAt(reply.length() - 1) == '\n';
         arguments.caller().print(whole ? reply : Payload.concat(List.of(reply, Payload.of("\n"))));
         return 0;
-    }
-
-    /** The thread is interrupted when a native client has gone. */
-    private static Payload await(CompletableFuture<Payload> answer) {
-        try {
-            return answer.get();
-        } catch (InterruptedException e) {
-            answer.cancel(false);
-            throw new CancellationException("the client has gone");
-        } catch (ExecutionException e) {
-            Throwable cause = Objects.requireNonNull(e.getCause());
-            boolean mistyped = cause instanceof UnknownBrokerException || cause instanceof UnknownServiceException;
-            throw mistyped
-                    ? new IllegalArgumentException(Threads.explain(cause), cause)
-                    : new CompletionException(cause);
-        }
     }
 }

@@ -91,8 +91,8 @@ final class RunCommand implements ClientCommand {
             if (arguments.has("detach")) {
                 return detach(caller, client, staged, redirection);
             }
-            Caller.CallersJob launched = caller.launch(client, staged);
-            return follow(caller, launched.job(), spec, redirection, launched.signals());
+            Signals signals = caller.catchSignals();
+            return follow(caller, caller.launch(client, staged, signals), spec, redirection, signals);
         }
         InstanceBuilder tree = ownTree(arguments).controlSocket(false).warmUpForJobs(!spec.mock());
         TimingReport timing = new TimingReport(arguments);
@@ -121,8 +121,9 @@ final class RunCommand implements ClientCommand {
         if (arguments.has("brokers")) {
             throw new IllegalArgumentException("in a running instance, give --hosts or --brokers, not both");
         }
-        int[] slots = ClientOptions.lookingClient(arguments)
-                .slotsOn(TreeOptions.listedHosts(arguments).orElseThrow());
+        int[] slots = InstanceQueries.slotsOn(
+                ClientOptions.lookingClient(arguments),
+                TreeOptions.listedHosts(arguments).orElseThrow());
         job.brokers(BrokerSet.of(slots)).slots(slots);
     }
 

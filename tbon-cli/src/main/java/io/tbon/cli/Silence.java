@@ -1,9 +1,14 @@
 package io.tbon.cli;
 
+import io.tbon.DeadlineException;
+import io.tbon.Payload;
 import io.tbon.bootstrap.InstanceClient;
 import io.tbon.bootstrap.InstanceException;
+import io.tbon.bootstrap.internal.shared.Causes;
+import io.tbon.bootstrap.internal.shared.ClientTopics;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
@@ -17,11 +22,20 @@ final class Silence {
 
     private Silence() {}
 
+    /** Whether the broker answers in a moment. The future fails if it is lost, or the instance is out of reach. */
+    static CompletableFuture<Boolean> answers(InstanceClient client, int broker) {
+        return client.request(broker, ClientTopics.PING, Payload.EMPTY, PATIENCE)
+                .thenApply(answer -> true)
+                .exceptionallyCompose(failure -> Causes.unwrap(failure) instanceof DeadlineException
+                        ? CompletableFuture.completedFuture(false)
+                        : CompletableFuture.failedFuture(failure));
+    }
+
     /** Throws unless the socket's own process answers, for a command that only looks and so is not to wait. */
     static void requireAnswer(InstanceClient client, String uri) {
         // A login takes as long as it takes, and the command's own call names any other failure.
         if (uri.startsWith("unix:")
-                && !client.answers(InstanceClient.OWN_BROKER, PATIENCE)
+                && !answers(client, InstanceClient.OWN_BROKER)
                         .exceptionally(other -> true)
                         .join()) {
             throw new InstanceException(
@@ -31,7 +45,7 @@ final class Silence {
 
     /** Says so if the root, or the process through which it is asked, does not answer. It does not wait. */
     static void checkRoot(InstanceClient client, Consumer<String> complain) {
-        client.answers(0, PATIENCE).thenAcceptBoth(client.answers(InstanceClient.OWN_BROKER, PATIENCE), (root, own) -> {
+        answers(client, 0).thenAcceptBoth(answers(client, InstanceClient.OWN_BROKER), (root, own) -> {
             if (!root) {
                 complain.accept(
                         (own ? "the root" : "the instance") + " does not answer; what needs it waits until it does");

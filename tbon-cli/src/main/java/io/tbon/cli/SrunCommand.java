@@ -16,6 +16,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
+import java.util.regex.Pattern;
 
 /** {@code tbon srun}: {@code run}, for the job scripts that were written for Slurm's launcher. */
 final class SrunCommand implements ClientCommand {
@@ -36,7 +37,7 @@ final class SrunCommand implements ClientCommand {
     public int run(Arguments typed) throws IOException {
         Caller caller = typed.caller();
         if (typed.has("version") || (typed.has("mpi") && typed.raw("mpi").equals("list"))) {
-            caller.print(typed.has("version") ? Main.version() : "none\npmi2\npmix\n");
+            caller.print(typed.has("version") ? Console.version() : "none\npmi2\npmix\n");
             return 0;
         }
         if (typed.operands().isEmpty()) {
@@ -172,7 +173,7 @@ final class SrunCommand implements ClientCommand {
             }
         }
         List<String> names = new ArrayList<>();
-        for (String item : (flags.has("export") ? flags.raw("export") : "ALL").split(",", -1)) {
+        for (String item : flags.has("export") ? exports(flags.raw("export")) : List.of("ALL")) {
             if (item.contains("=")) {
                 job.variable(RawText.bytes(item));
             } else {
@@ -187,6 +188,15 @@ final class SrunCommand implements ClientCommand {
                 job.inheritOnly(program, names);
             }
         }
+    }
+
+    /** Splits at the commas that are not in quotes. An item loses only the quotes that are around all of it. */
+    static List<String> exports(String list) {
+        return Pattern.compile("(?:\"[^\"]*\"|'[^']*'|[^,])++")
+                .matcher(list)
+                .results()
+                .map(item -> item.group().replaceFirst("(?s)^([\"'])(.*)\\1$", "$2"))
+                .toList();
     }
 
     /** Returns each program's host list, or none if the instance is to choose the step's one node. */

@@ -115,7 +115,7 @@ final class SrunFlags {
             String name = SYNTAX.nameOf(word.charAt(at));
             String rest = word.substring(at + 1);
             if (name.isEmpty()) {
-                throw RefusedFlags.ofSrun(flag);
+                throw refusal(flag);
             } else if (SYNTAX.takesValue(name) || name.equals("kill-on-bad-exit")) {
                 flags.add(name, rest.isEmpty() && SYNTAX.takesValue(name) ? value(flag) : rest);
                 return;
@@ -140,7 +140,7 @@ final class SrunFlags {
         if (matches.size() > 1) {
             throw new IllegalArgumentException(flag + " may be --" + String.join(" or --", matches));
         } else if (matches.isEmpty()) {
-            throw RefusedFlags.ofSrun(flag);
+            throw refusal(flag);
         }
         return matches.get(0);
     }
@@ -150,5 +150,23 @@ final class SrunFlags {
             throw new IllegalArgumentException(flag + " needs a value");
         }
         return words.removeFirst();
+    }
+
+    /** Names what comes nearest to a flag that is not taken. */
+    private static IllegalArgumentException refusal(String flag) {
+        String advice =
+                switch (flag) {
+                    case "-A", "--account", "-p", "--partition", "-q", "--qos", "--reservation", "-C", "--constraint" ->
+                        "it makes no allocation, so give that to salloc or sbatch";
+                    case "--mem", "--mem-per-cpu", "--mem-per-gpu" ->
+                        "tasks share the memory that the job has on their node";
+                    case "--mem-bind" -> "the nearest is --cpu-bind=ldoms";
+                    case "--ntasks-per-socket" -> "the nearest is tbon run --map-by ppr:P:socket";
+                    case "--bcast" -> "the nearest is tbon run --stage";
+                    case "-v", "--verbose" -> "the nearest is --debug";
+                    case "--test-only" -> "the nearest is tbon run --show-map";
+                    default -> "tbon srun --help lists those that it does";
+                };
+        return new IllegalArgumentException("srun does not support the flag " + RawText.decode(flag) + "; " + advice);
     }
 }

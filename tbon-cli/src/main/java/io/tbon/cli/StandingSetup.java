@@ -8,6 +8,6 @@ import java.util.List;
 public final class StandingSetup implements Setup {
     @Override
     public void configure(OverlayBuilder tree, List<String> arguments) {
-        tree.processService(CommandService.NAME, CommandService::new);
+        tree.processService(CommandService.NAME, overlay -> new CommandService(overlay, Main::execute));
     }
 }

@@ -1,10 +1,18 @@
 package io.tbon.cli;
 
 import io.tbon.bootstrap.InstanceBuilder;
+import io.tbon.bootstrap.Setup;
 import java.io.IOException;
 
 /** {@code tbon start}: an instance that serves many jobs. */
 final class StartCommand implements Subcommand {
+    private final Class<? extends Setup> setup;
+
+    /** Takes what makes the instance serve native clients. */
+    StartCommand(Class<? extends Setup> setup) {
+        this.setup = setup;
+    }
+
     @Override
     public Syntax syntax() {
         Syntax syntax = new Syntax(
@@ -18,7 +26,7 @@ final class StartCommand implements Subcommand {
 
     @Override
     public int run(Arguments arguments) throws IOException {
-        InstanceBuilder tree = TreeOptions.builder(arguments).elastic().setup(StandingSetup.class);
+        InstanceBuilder tree = TreeOptions.builder(arguments).elastic().setup(setup);
         TimingReport timing = new TimingReport(arguments);
         Signals signals = Signals.install();
         return OwnInstance.run(tree, timing, signals, instance -> {

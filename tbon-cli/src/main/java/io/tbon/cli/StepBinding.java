@@ -125,7 +125,7 @@ final class StepBinding {
     private int gpusOnNode() {
         if (flags.has("gpus-per-node")) {
             return count("--gpus-per-node", flags.text("gpus-per-node"));
-        } else if (flags.has("gpus")) {
+        } else if (flags.has("gpus") && !flags.has("gpus-per-task")) {
             int all = count("--gpus", flags.text("gpus"));
             if (all % tasksByNode.size() != 0) {
                 throw Values.bad(
@@ -162,12 +162,10 @@ final class StepBinding {
     }
 
     private String withoutVerbosity(String text) {
-        String[] parts = text.split(",", 2);
-        if (!List.of("v", "verbose", "q", "quiet").contains(parts[0])) {
-            return text;
-        }
-        verbose |= parts[0].startsWith("v");
-        return parts.length == 1 ? "" : parts[1];
+        List<String> items = new ArrayList<>(List.of(text.split(",", -1)));
+        verbose |= items.removeAll(List.of("v", "verbose"));
+        items.removeAll(List.of("q", "quiet"));
+        return String.join(",", items);
     }
 
     /** Reads {@code [TYPE:]COUNT}. The allocation has chosen the type. */

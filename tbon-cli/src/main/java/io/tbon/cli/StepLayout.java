@@ -85,7 +85,7 @@ final class StepLayout {
     /** A list with a slash is a file's name. */
     private static List<String> names(Arguments flags, String flag) {
         boolean isFile = flag.endsWith("file") || flags.raw(flag).contains("/");
-        Hosts hosts = isFile ? Hosts.read(flags.path(flag)) : Hosts.parse(flags.text(flag));
+        Hosts hosts = isFile ? flags.hostFile(flag) : Hosts.parse(flags.text(flag));
         return NamedPlaces.slots(hosts);
     }
 
@@ -129,16 +129,24 @@ final class StepLayout {
     }
 
     private List<Host> deal() {
-        Set<Host> asked = Set.copyOf(named);
+        List<Host> asked = named.stream().distinct().toList();
         int[] range = nodeRange();
-        int least = Math.max(range[0], Math.min(asked.size(), range[1]));
+        // Of a range that is typed, srun takes as many nodes as it can.
+        long preferred = request.typed().has("nodes") && !distribution.pack()
+                ? candidates.stream().filter(node -> room(node) > 0).count()
+                : asked.size();
+        int least = (int) Math.max(range[0], Math.min(preferred, range[1]));
+        if (flags.has("ntasks-per-gpu") && !flags.has("ntasks") && perNode == 0) {
+            throw new IllegalArgumentException(
+                    "--ntasks-per-gpu needs -n, since tbon does not count the tasks from the GPUs");
+        }
         long wanted = flags.has("ntasks") ? flags.integer("ntasks", 1) : (long) least * Math.max(perNode, 1);
         if (wanted > JobSpec.MAX_RANKS) {
             throw new IllegalArgumentException("a job can have " + JobSpec.MAX_RANKS + " tasks, not " + wanted);
         }
         int tasks = (int) wanted;
-        if (least > tasks && request.typed().has("nodes")) {
-            request.warnings().add(tasks + " tasks cannot use " + least + " nodes, so the step has " + tasks);
+        if (range[0] > tasks && request.typed().has("nodes")) {
+            request.warnings().add(tasks + " tasks cannot use " + range[0] + " nodes, so the step has " + tasks);
         }
         least = Math.min(least, tasks);
         if (least > candidates.size()) {
@@ -154,7 +162,7 @@ final class StepLayout {
             }
             perNode = 0;
         }
-        List<Host> nodes = choose(asked, least, most, tasks);
+        List<Host> nodes = choose(Set.copyOf(asked.subList(0, Math.min(asked.size(), range[1]))), least, most, tasks);
         List<Host> dealt = new ArrayList<>();
         for (int node :
                 distribution.deal(tasks, nodes.stream().mapToInt(this::room).toArray())) {
@@ -183,12 +191,11 @@ final class StepLayout {
         Comparator<Host> askedFirst = Comparator.comparing(node -> !asked.contains(node));
         order.sort(askedFirst);
         List<Host> chosen = take(order, least, most, tasks);
-        if (room(chosen) < tasks && !flags.has("overcommit")) {
+        if (!lack(chosen, tasks).isEmpty() && !flags.has("overcommit")) {
             order.sort(askedFirst.thenComparing(Collections.reverseOrder(Comparator.comparingInt(this::room))));
             chosen = take(order, least, most, tasks);
-            if (room(chosen) < tasks) {
-                throw new IllegalArgumentException("the step has " + tasks + " tasks of " + request.cpusPerTask()
-                        + " CPUs, but its nodes have room for " + room(chosen) + "; --overcommit allows more");
+            if (!lack(chosen, tasks).isEmpty()) {
+                throw new IllegalArgumentException(lack(chosen, tasks) + "; --overcommit allows more");
             }
         }
         Set<Host> members = Set.copyOf(chosen);
@@ -203,8 +210,18 @@ final class StepLayout {
         return List.copyOf(order.subList(0, count));
     }
 
-    private long room(List<Host> nodes) {
-        return nodes.stream().mapToLong(this::room).sum();
+    /** Returns why these nodes cannot hold the tasks, or an empty string. Each must hold at least one. */
+    private String lack(List<Host> nodes, int tasks) {
+        String size = " of " + request.cpusPerTask() + " CPUs";
+        long room = nodes.stream().mapToLong(this::room).sum();
+        if (room < tasks) {
+            return "the step has " + tasks + " tasks" + size + ", but its nodes have room for " + room;
+        }
+        return nodes.stream()
+                .filter(node -> room(node) == 0)
+                .map(node -> node.name() + " has no room for a task" + size)
+                .findFirst()
+                .orElse("");
     }
 
     private int room(Host node) {

@@ -42,9 +42,7 @@ record StepRequest(
         boolean inRank = allocation.isEmpty() && variables.containsKey("TBON_BROKER");
         Arguments defaults = SrunSettings.flags(typed.caller(), inRank ? Map.of() : variables, warnings);
         if (GPU_COUNTS.stream().anyMatch(typed::has)) {
-            for (String name : GPU_COUNTS) {
-                defaults = defaults.without(name);
-            }
+            defaults = defaults.without(GPU_COUNTS);
         }
         boolean inSlurm = !allocation.isEmpty() && variables.containsKey("SLURM_JOB_ID");
         SlurmConf site = inSlurm ? SlurmConf.read(variables) : SlurmConf.NONE;

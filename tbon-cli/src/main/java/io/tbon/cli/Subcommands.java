@@ -45,8 +45,8 @@ final class Subcommands {
             case "wait" -> new WaitCommand();
             case "drain" -> new DrainCommand();
             case "undrain" -> new UndrainCommand();
-            case "start" -> new StartCommand();
-            case "daemon" -> new DaemonCommand();
+            case "start" -> new StartCommand(StandingSetup.class);
+            case "daemon" -> new DaemonCommand(StandingSetup.class);
             case "keygen" -> new KeygenCommand();
             case "grow" -> new GrowCommand();
             case "shrink" -> new ShrinkCommand();

@@ -1,6 +1,5 @@
 package io.tbon.cli;
 
-import io.tbon.Broker;
 import io.tbon.bootstrap.InstanceClient;
 import io.tbon.job.JobSpec;
 import io.tbon.job.JobSpecBuilder;
@@ -25,9 +24,9 @@ final class SubmitCommand implements ClientCommand {
 
     @Override
     public int run(Arguments arguments) {
-        InstanceClient client = ClientOptions.client(arguments);
+        InstanceClient client = ClientOptions.patientClient(arguments);
         JobSpec spec = describe(arguments, client).build();
-        arguments.caller().expectWait(Broker.NO_DEADLINE, "");
+
         arguments.caller().print(client.detach(spec) + "\n");
         return 0;
     }
@@ -40,7 +39,8 @@ final class SubmitCommand implements ClientCommand {
         if (TreeOptions.listsHosts(arguments) && arguments.has("brokers")) {
             throw new IllegalArgumentException("give --hosts or --brokers, not both");
         } else if (TreeOptions.listsHosts(arguments)) {
-            job.brokers(client.brokersOn(TreeOptions.listedHosts(arguments).orElseThrow()));
+            job.brokers(InstanceQueries.brokersOn(
+                    client, TreeOptions.listedHosts(arguments).orElseThrow()));
         }
         return job;
     }

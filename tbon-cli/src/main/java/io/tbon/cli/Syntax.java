@@ -189,7 +189,7 @@ final class Syntax {
     }
 
     private IllegalArgumentException unknownOption(String raw) {
-        String nearest = RefusedFlags.nearestOfRun(raw.split("=", 2)[0]);
+        String nearest = nearestOfRun(raw.split("=", 2)[0]);
         boolean helps = accepts("cpus-per-rank") && accepts(nearest);
         return new IllegalArgumentException(
                 "unknown option " + RawText.decode(raw) + (helps ? "; the nearest is " + spelling(nearest) : ""));
@@ -203,5 +203,29 @@ final class Syntax {
 
     private static String nameOf(Option option) {
         return option.hasLongOpt() ? option.getLongOpt() : option.getOpt();
+    }
+
+    /** Returns the name of run's option for one of srun's or mpiexec's, or an empty string. */
+    private static String nearestOfRun(String flag) {
+        return switch (flag) {
+            case "--ntasks", "-np", "--np" -> "n";
+            case "--ntasks-per-node" -> "ppn";
+            case "--ntasks-per-socket", "--ntasks-per-core" -> "map-by";
+            case "-N", "--nodes", "-w", "--nodelist", "--exclude", "-H", "--host" -> "hosts";
+            case "-c", "--cpus-per-task" -> "cpus-per-rank";
+            case "--gpus-per-task", "--gpu-bind", "--gres", "--gpus" -> "gpus-per-rank";
+            case "--cpu-bind", "--mem-bind", "--bind-to" -> "bind";
+            case "-m", "--distribution" -> "map";
+            case "-l" -> "label";
+            case "-o" -> "stdout";
+            case "-e", "--error" -> "stderr";
+            case "-i", "--input" -> "stdin";
+            case "-t", "--time" -> "timeout";
+            case "-D", "--chdir" -> "wdir";
+            case "-x", "--export" -> "env";
+            case "--mpi" -> "pmi";
+            case "-K", "--kill-on-bad-exit", "-k", "--no-kill" -> "keep-going";
+            default -> "";
+        };
     }
 }

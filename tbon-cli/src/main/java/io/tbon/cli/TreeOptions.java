@@ -101,7 +101,7 @@ final class TreeOptions {
     static Optional<Hosts> listedHosts(Arguments arguments) {
         refuseBoth(arguments, "hosts", "hostfile");
         if (arguments.has("hostfile")) {
-            return Optional.of(arguments.hostFile());
+            return Optional.of(arguments.hostFile("hostfile"));
         }
         return arguments.has("hosts") ? Optional.of(hosts(arguments)) : Optional.empty();
     }
@@ -158,7 +158,7 @@ final class TreeOptions {
         try {
             return Topology.read(file);
         } catch (IOException e) {
-            throw new IllegalArgumentException(file + ": cannot read the topology: " + Failures.reason(e), e);
+            throw Failures.cannot("read the topology", file, e);
         }
     }
 

@@ -1,8 +1,6 @@
 package io.tbon.cli;
 
-import io.tbon.Broker;
 import io.tbon.bootstrap.Hosts;
-import io.tbon.bootstrap.InstanceClient;
 
 /** {@code tbon undrain}: lets hosts take jobs again. */
 final class UndrainCommand implements ClientCommand {
@@ -17,9 +15,7 @@ final class UndrainCommand implements ClientCommand {
     @Override
     public int run(Arguments arguments) {
         Hosts hosts = TreeOptions.hosts(arguments);
-        InstanceClient client = ClientOptions.client(arguments);
-        arguments.caller().expectWait(Broker.NO_DEADLINE, "");
-        client.undrain(hosts);
+        ClientOptions.patientClient(arguments).undrain(hosts);
         return 0;
     }
 }

@@ -1,6 +1,5 @@
 package io.tbon.cli;
 
-import io.tbon.Broker;
 import io.tbon.bootstrap.InstanceClient;
 import io.tbon.job.JobRecord;
 import io.tbon.job.JobResult;
@@ -25,8 +24,8 @@ final class WaitCommand implements ClientCommand {
     @Override
     public int run(Arguments arguments) {
         List<Long> named = JobIds.unlessAll(arguments);
-        InstanceClient client = ClientOptions.client(arguments);
-        arguments.caller().expectWait(Broker.NO_DEADLINE, "");
+        InstanceClient client = ClientOptions.patientClient(arguments);
+
         boolean all = arguments.has("all");
         return await(arguments.caller(), client, all ? client.outstanding() : named, all);
     }

@@ -75,6 +75,15 @@ class BulkIT {
     }
 
     @Test
+    void aLinesHostsReplaceThoseOfTheCommand() {
+        Result result = bash("""
+                echo '--hosts b printenv TBON_BROKER' | $TBON start --boot local --hosts a:1,b:1 -- $TBON bulk --hosts a,b
+                """);
+
+        assertThat(result.succeeded().lines()).containsExactly("1");
+    }
+
+    @Test
     void startWaitsForWhatItsScriptLeftAndANestedInstanceHasItsJobsSlots() {
         Result result = bash("""
                 $TBON start --hosts localhost:8 -- $TBON submit -n 3 sh -c \\

@@ -13,9 +13,8 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -29,8 +28,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 class ClientsIT {
     private static final String READY = "echo ready $$; while :; do sleep 1 & wait; done";
 
-    private static Running instance;
-    private static String uri;
+    @RegisterExtension
+    static final StandingInstance INSTANCE = new StandingInstance("--size 2");
 
     private final Client client;
 
@@ -39,19 +38,6 @@ class ClientsIT {
 
     ClientsIT(Client client) {
         this.client = client;
-    }
-
-    @BeforeAll
-    static void startInstance() {
-        instance = Command.tbon("start", "--size", 2)
-                .deadline(Duration.ofMinutes(10))
-                .start();
-        uri = instance.awaitStdout(text -> text.endsWith("\n")).strip();
-    }
-
-    @AfterAll
-    static void endInstance() {
-        instance.close();
     }
 
     @Test
@@ -253,10 +239,12 @@ class ClientsIT {
             }
             cancelled.join();
 
-            Result late = client.of(Command.tbon("request", "--uri", own.uri(), "--timeout", "0.2", 0, "wait"))
-                    .run();
+            Command brief = client.of(Command.tbon("request", "--uri", own.uri(), "--timeout", "0.2", 0, "wait"));
+            Result late = brief.run();
+            Result unheard = brief.run();
             still.complete(null);
             assertThat(late).isEqualTo(new Result(125, "", "tbon: the deadline passed for 'wait'\n"));
+            assertThat(unheard.exited(125).stderr()).startsWith("tbon: the deadline passed");
         } finally {
             still.complete(null);
         }
@@ -309,17 +297,15 @@ class ClientsIT {
     }
 
     private Result bash(String script, Object... arguments) {
-        return client.of(Command.bash(script, arguments))
-                .env("TBON_URI", uri)
+        return INSTANCE.through(client, Command.bash(script, arguments))
                 .in(directory)
-                .deadline(Duration.ofMinutes(1))
                 .run();
     }
 
     /** A script's background job, such as this build may be, ignores some signals and hands that down. */
     private Running startRank(String trap) {
-        Running tbon = client.of(Command.tbon("run", "-n", 1, "--grace", "1h", "bash", "-c", trap + "; " + READY))
-                .env("TBON_URI", uri)
+        Running tbon = INSTANCE.through(
+                        client, Command.tbon("run", "-n", 1, "--grace", "1h", "bash", "-c", trap + "; " + READY))
                 .under("env", "--default-signal")
                 .start();
         tbon.awaitStdout(text -> text.endsWith("\n"));

@@ -8,9 +8,8 @@ import io.tbon.testkit.Result;
 import io.tbon.testkit.Running;
 import java.nio.file.Path;
 import java.time.Duration;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -19,8 +18,8 @@ import org.junit.jupiter.params.provider.EnumSource;
 @ParameterizedClass
 @EnumSource
 class QueueIT {
-    private static Running instance;
-    private static String uri;
+    @RegisterExtension
+    static final StandingInstance INSTANCE = new StandingInstance("--hosts localhost:4");
 
     private final Client client;
 
@@ -29,19 +28,6 @@ class QueueIT {
 
     QueueIT(Client client) {
         this.client = client;
-    }
-
-    @BeforeAll
-    static void startInstance() {
-        instance = Command.tbon("start", "--hosts", "localhost:4")
-                .deadline(Duration.ofMinutes(10))
-                .start();
-        uri = instance.awaitStdout(text -> text.endsWith("\n")).strip();
-    }
-
-    @AfterAll
-    static void endInstance() {
-        instance.close();
     }
 
     @Test
@@ -117,8 +103,7 @@ class QueueIT {
 
     @Test
     void ctrlCEndsTheTasksOfABulk() {
-        try (Running bulk = client.of(Command.tbon("bulk", "sh", "-c", "touch up.$0; exec sleep 600"))
-                .env("TBON_URI", uri)
+        try (Running bulk = INSTANCE.through(client, Command.tbon("bulk", "sh", "-c", "touch up.$0; exec sleep 600"))
                 .in(directory)
                 .stdin("1\n2\n3\n4\n5\n6\n")
                 .under("env", "--default-signal")
@@ -134,10 +119,6 @@ class QueueIT {
     }
 
     private Result bash(String script) {
-        return client.of(Command.bash(script))
-                .env("TBON_URI", uri)
-                .in(directory)
-                .deadline(Duration.ofMinutes(1))
-                .run();
+        return INSTANCE.through(client, Command.bash(script)).in(directory).run();
     }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
 import io.tbon.bootstrap.Host;
+import io.tbon.job.PlacementRules;
 import io.tbon.job.Program;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -34,7 +35,7 @@ class SrunFlagsTest {
             -J -n --           | job-name         | -n
             """)
     void flagsAreReadAsGetoptReadsThem(String words, String flag, String value) {
-        Arguments flags = parse(words + " program -n9");
+        Arguments flags = request((words + " program -n9").split(" ")).flags();
 
         assertThat(flags.all(flag)).containsExactly(value);
         assertThat(flags.operands()).containsExactly("program", "-n9");
@@ -45,7 +46,12 @@ class SrunFlagsTest {
             -n6               | aaabcc
             -n6 -m cyclic     | abcaca
             -N1 -n6           | cccccc
-            -N1-3 -n5         | aaaab
+            -N1-3             | abc
+            -N1-3 -n5         | aabcc
+            -N1-9 -n2         | ab
+            -N1-3 -n3 -c4     | acc
+            -N1 -w c,a        | c
+            -n1 -w c,a        | a
             -n3 -c4 -x b      | acc
             -N2 -w c          | ac
             -n6 -m block,pack | aaaabc
@@ -64,6 +70,8 @@ class SrunFlagsTest {
             --label=1             | takes no value
             -n14                  | room for 13; --overcommit
             -N4                   | needs 4 nodes
+            -N3 -n3 -c4           | b has no room for a task of 4 CPUs
+            --ntasks-per-gpu=2    | needs -n
             -w d                  | d is not a node of the allocation
             -w a -x a             | both asked for and excluded
             -m arbitrary -n2 -w a | has 1 for 2
@@ -80,9 +88,36 @@ class SrunFlagsTest {
     }
 
     @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            --cpu-bind=cores,verbose      | --cpu-bind=v,cores
+            --cpu-bind=map_cpu:1,0,quiet  | --cpu-bind=map_cpu:1,0
+            -N2 -n3 -G3 --gpus-per-task=1 | -N2 -n3 --gpus-per-task=1
+            """)
+    void twoWaysToAskGiveOneBinding(String one, String other) {
+        assertThat(binding(one)).usingRecursiveComparison().isEqualTo(binding(other));
+    }
+
+    @Test
+    void aFileOfNodesIsReadOnceSinceItMayBeAPipe(@TempDir Path directory) throws IOException {
+        Path file = Files.writeString(directory.resolve("nodes"), "c\n");
+        StepRequest request = request("-N1", "-F", file.toString());
+
+        assertThat(StepLayout.named(request.flags())).containsExactly("c");
+        Files.delete(file);
+
+        assertThat(new StepLayout(request, NODES).nodeOfTask()).containsExactly(NODES.get(2));
+    }
+
+    @ParameterizedTest
     @CsvSource({"10, 600", "1:30, 90", "1:0:5, 3605", "1-2, 93600", "1-0:1, 86460", "1-0:0:1, 86401", "UNLIMITED, 0"})
     void aTimeHasSlurmsUnits(String text, long seconds) {
         assertThat(SrunCommand.timeLimit(text)).hasSeconds(seconds);
+    }
+
+    @Test
+    void aCommaInQuotesStaysInAnExportedValue() {
+        assertThat(SrunCommand.exports("ALL,A=\"1,2\",'B=3,4',C=it's,D"))
+                .containsExactly("ALL", "A=\"1,2\"", "B=3,4", "C=it's", "D");
     }
 
     @Test
@@ -116,16 +151,24 @@ class SrunFlagsTest {
                 .withMessageEndingWith("the last line ends in a backslash, but nothing follows");
     }
 
-    private static Arguments parse(String words) {
-        return SrunFlags.parse(new OwnProcess(), words.split(" "));
+    static StepRequest request(String... words) {
+        Arguments flags = SrunFlags.parse(new OwnProcess(), words);
+        return new StepRequest(flags, flags, Map.of(), NODES, SlurmConf.NONE, new ArrayList<>());
+    }
+
+    static StepLayout plan(StepRequest request) {
+        StepLayout layout = new StepLayout(request, NODES);
+        StepBinding.of(request, layout);
+        StepOutput.translate(
+                request, layout.nodeOfTask(), new Arguments(request.flags().caller(), List.of()));
+        return layout;
     }
 
     private static StepLayout plan(String words) {
-        Arguments flags = parse(words);
-        StepRequest request = new StepRequest(flags, flags, Map.of(), NODES, SlurmConf.NONE, new ArrayList<>());
-        StepLayout layout = new StepLayout(request, NODES);
-        StepBinding.of(request, layout);
-        StepOutput.translate(request, layout.nodeOfTask(), new Arguments(flags.caller(), List.of()));
-        return layout;
+        return plan(request(words.split(" ")));
+    }
+
+    private static PlacementRules binding(String words) {
+        return StepBinding.of(request(words.split(" ")), plan(words));
     }
 }

@@ -6,6 +6,7 @@ import io.tbon.LimitException;
 import io.tbon.Payload;
 import io.tbon.ReplyStream;
 import io.tbon.Threads;
+import io.tbon.bootstrap.internal.shared.Causes;
 import java.io.IOException;
 import java.net.StandardProtocolFamily;
 import java.net.URI;
@@ -18,7 +19,6 @@ import java.nio.channels.SocketChannel;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
@@ -208,7 +208,7 @@ public final class ClientConnection implements Gateway {
             } catch (TimeoutException notYet) {
                 tick(System.nanoTime());
             } catch (ExecutionException | InterruptedException e) {
-                throw new IOException(Threads.explain(Objects.requireNonNullElse(e.getCause(), e)), e);
+                throw new IOException(Causes.of(e), e);
             }
         }
         throw new ClosedChannelException();

@@ -10,8 +10,8 @@ import io.tbon.RequestFailedException;
 import io.tbon.Threads;
 import io.tbon.UnknownBrokerException;
 import io.tbon.UnknownServiceException;
+import io.tbon.bootstrap.internal.shared.Causes;
 import io.tbon.codegen.Message;
-import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,8 +40,7 @@ record ClientReply(Ending ending, Payload payload, BrokerSet lost) {
     }
 
     static ClientReply of(Throwable thrown) {
-        Throwable failure =
-                thrown instanceof CompletionException && thrown.getCause() != null ? thrown.getCause() : thrown;
+        Throwable failure = Causes.unwrap(thrown);
         BrokerSet lost = failure instanceof BrokerLostException loss ? loss.brokers() : BrokerSet.EMPTY;
         return new ClientReply(endingOf(failure), Payload.of(Threads.explain(failure)), lost);
     }

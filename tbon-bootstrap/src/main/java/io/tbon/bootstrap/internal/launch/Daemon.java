@@ -6,6 +6,7 @@ import io.tbon.OverlayBuilder;
 import io.tbon.Threads;
 import io.tbon.bootstrap.internal.plan.LaunchSettings;
 import io.tbon.bootstrap.internal.plan.Plan;
+import io.tbon.bootstrap.internal.shared.Causes;
 import io.tbon.internal.shared.settings.TreeSettings;
 import java.io.IOException;
 import java.io.PrintStream;

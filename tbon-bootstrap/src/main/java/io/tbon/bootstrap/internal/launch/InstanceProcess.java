@@ -18,6 +18,8 @@ import io.tbon.bootstrap.internal.plan.LaunchSettings;
 import io.tbon.bootstrap.internal.plan.Plan;
 import io.tbon.bootstrap.internal.plan.Site;
 import io.tbon.bootstrap.internal.plan.SlotCounts;
+import io.tbon.bootstrap.internal.shared.Causes;
+import io.tbon.bootstrap.internal.shared.ClientTopics;
 import io.tbon.internal.shared.settings.Setting;
 import io.tbon.internal.shared.settings.TreeSettings;
 import io.tbon.jni.NativePath;
@@ -42,8 +44,6 @@ import org.jspecify.annotations.Nullable;
  * launches. During the start one thread at a time calls it, in the order of its methods.
  */
 public final class InstanceProcess {
-    /** The service that answers with nothing, on every broker. */
-    public static final String PING = "tbon-ping";
 
     private static final long ORPHAN_CHECK_NS = 2_000_000;
 
@@ -301,7 +301,7 @@ public final class InstanceProcess {
                 .hostName(plan.site(process).host())
                 .threadFactory(work -> threads.newThread("tbon", work))
                 .fastPath(new NativePath())
-                .service(PING, broker -> ping);
+                .service(ClientTopics.PING, broker -> ping);
         TreeSettings tree = settings.tree;
         for (Setting<?> setting : TreeSettings.OPTIONS) {
             String value = tree.given().get(setting.name());

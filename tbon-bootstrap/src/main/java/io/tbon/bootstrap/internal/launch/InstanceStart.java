@@ -16,6 +16,7 @@ import io.tbon.bootstrap.internal.plan.LaunchSettings;
 import io.tbon.bootstrap.internal.plan.LayoutRequest;
 import io.tbon.bootstrap.internal.plan.Plan;
 import io.tbon.bootstrap.internal.plan.Planner;
+import io.tbon.bootstrap.internal.shared.Causes;
 import io.tbon.internal.shared.settings.TreeSettings;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -230,6 +231,11 @@ public final class InstanceStart {
         if (interrupted) {
             Thread.currentThread().interrupt();
         }
+        return failure(cause, reason);
+    }
+
+    /** Returns what a start that has failed throws. */
+    static RuntimeException failure(Throwable cause, String reason) {
         if (cause instanceof CancellationException || cause instanceof IllegalArgumentException) {
             return (RuntimeException) cause;
         }

@@ -4,7 +4,6 @@ import io.tbon.Broker;
 import io.tbon.BrokerSet;
 import io.tbon.Overlay;
 import io.tbon.Secret;
-import io.tbon.StartException;
 import io.tbon.StartProgress;
 import io.tbon.Threads;
 import io.tbon.bootstrap.internal.control.ControlServer;
@@ -16,6 +15,7 @@ import io.tbon.bootstrap.internal.plan.LaunchSettings;
 import io.tbon.bootstrap.internal.plan.LayoutRequest;
 import io.tbon.bootstrap.internal.plan.Plan;
 import io.tbon.bootstrap.internal.plan.Planner;
+import io.tbon.bootstrap.internal.shared.Causes;
 import io.tbon.internal.shared.settings.TreeSettings;
 import io.tbon.job.StateDirectory;
 import java.io.IOException;
@@ -25,7 +25,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeoutException;
@@ -166,11 +165,6 @@ public final class JoinStart {
         if (state != null) {
             state.close();
         }
-        if (cause instanceof CancellationException || cause instanceof IllegalArgumentException) {
-            return (RuntimeException) cause;
-        }
-        StartException failed = new StartException(Causes.of(cause), BrokerSet.EMPTY);
-        failed.initCause(cause);
-        return failed;
+        return InstanceStart.failure(cause, Causes.of(cause));
     }
 }

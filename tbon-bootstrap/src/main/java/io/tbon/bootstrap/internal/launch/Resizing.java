@@ -6,13 +6,13 @@ import io.tbon.BrokerState;
 import io.tbon.Overlay;
 import io.tbon.Subscription;
 import io.tbon.TbonException;
-import io.tbon.Threads;
 import io.tbon.bootstrap.internal.hosts.BootMethod;
 import io.tbon.bootstrap.internal.hosts.HostRoster;
 import io.tbon.bootstrap.internal.plan.Allotment;
 import io.tbon.bootstrap.internal.plan.Extension;
 import io.tbon.bootstrap.internal.plan.Plan;
 import io.tbon.bootstrap.internal.plan.Shape;
+import io.tbon.bootstrap.internal.shared.Causes;
 import io.tbon.internal.shared.settings.TreeSettings;
 import java.net.InetAddress;
 import java.util.ArrayList;
@@ -23,7 +23,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import java.util.function.Predicate;
 
 /** Adds hosts to a running instance. Its calls block, on any thread but the loop's. */
 public final class Resizing {
@@ -87,7 +86,8 @@ public final class Resizing {
         List<CompletableFuture<?>> watches = new ArrayList<>();
         for (Launch launch : Launch.of(plan, 0, processes)) {
             CompletableFuture<?>[] running = launch.processes().stream()
-                    .map(process -> awaitState(plan.placement().brokers(process).first(), BrokerState.RUNNING::equals))
+                    .map(process ->
+                            awaitRunning(plan.placement().brokers(process).first()))
                     .toArray(CompletableFuture<?>[]::new);
             watches.addAll(List.of(running));
             Reports reports = Reports.atRoot(null);
@@ -121,22 +121,22 @@ public final class Resizing {
             Thread.currentThread().interrupt();
             return where + ": the wait for it was interrupted";
         } catch (ExecutionException e) {
-            return where + ": " + Threads.explain(e);
+            return where + ": " + Causes.of(e);
         }
     }
 
     /** The future fails if this process's overlay closes first. */
-    private CompletableFuture<Void> awaitState(int broker, Predicate<BrokerState> wanted) {
+    private CompletableFuture<Void> awaitRunning(int broker) {
         CompletableFuture<Void> reached = new CompletableFuture<>();
         Subscription watch = overlay.membership().listen(member -> {
-            if (member.broker() == broker && wanted.test(member.state())) {
+            if (member.broker() == broker && member.state() == BrokerState.RUNNING) {
                 reached.complete(null);
             }
         });
         reached.whenComplete((none, error) -> watch.close());
         from.execute(() -> {
             if (overlay.membership().all().contains(broker)
-                    && wanted.test(overlay.membership().member(broker).state())) {
+                    && overlay.membership().member(broker).state() == BrokerState.RUNNING) {
                 reached.complete(null);
             }
         });

@@ -1,6 +1,5 @@
 package io.tbon.bootstrap.internal.plan;
 
-import io.tbon.Placement;
 import io.tbon.bootstrap.internal.hosts.HostEntry;
 import io.tbon.bootstrap.internal.hosts.HostRoster;
 import io.tbon.bootstrap.internal.net.ThisHost;
@@ -8,7 +7,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
 
 /** Adds hosts to the root's plan, each with the processes and brokers of the last host that it has. */
 public final class Extension {
@@ -59,11 +57,8 @@ public final class Extension {
         }
         LaunchSettings settings = before.plan().settings().copy();
         settings.launchFanout = 0;
-        Map<Integer, Site> byProcess = new HashMap<>();
-        IntStream.range(0, sites.size()).forEach(process -> byProcess.put(process, sites.get(process)));
-        Placement placement = Placement.of(toArray(brokerCounts));
-        return before.extend(
-                new Plan(settings, shape.topology(brokers), placement, byProcess), newHosts, toArray(slots));
+        int[] moreSlots = slots.stream().mapToInt(Integer::intValue).toArray();
+        return before.extend(Plan.of(settings, shape, sites, brokerCounts), newHosts, moreSlots);
     }
 
     private void add(HostEntry host, int machine) {
@@ -89,9 +84,5 @@ public final class Extension {
             slots.add(first + (int) ((long) slot * Math.min(count, hostSlots) / hostSlots));
         }
         newHosts++;
-    }
-
-    private static int[] toArray(List<Integer> numbers) {
-        return numbers.stream().mapToInt(Integer::intValue).toArray();
     }
 }

@@ -10,6 +10,7 @@ import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -26,7 +27,7 @@ public final class Plan {
     private final Topology launchTree;
     private final Map<Integer, Site> sites;
 
-    Plan(LaunchSettings settings, Topology topology, Placement placement, Map<Integer, Site> sites) {
+    private Plan(LaunchSettings settings, Topology topology, Placement placement, Map<Integer, Site> sites) {
         this.settings = settings;
         this.topology = topology;
         this.placement = placement;
@@ -39,6 +40,18 @@ public final class Plan {
                     ? processTree
                     : Topology.kary(processes(), settings.launchFanout);
         }
+    }
+
+    /** The root's plan, given each process's site and its number of brokers. */
+    static Plan of(LaunchSettings settings, Shape shape, List<Site> sites, List<Integer> brokerCounts) {
+        int[] counts = new int[sites.size()];
+        Map<Integer, Site> byProcess = new HashMap<>();
+        for (int process = 0; process < counts.length; process++) {
+            counts[process] = brokerCounts.get(process);
+            byProcess.put(process, sites.get(process));
+        }
+        Placement placement = Placement.of(counts);
+        return new Plan(settings, shape.topology(placement.size()), placement, byProcess);
     }
 
     /** Reads what {@link #encodeFor} wrote. */

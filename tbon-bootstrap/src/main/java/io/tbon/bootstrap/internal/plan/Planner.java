@@ -1,6 +1,5 @@
 package io.tbon.bootstrap.internal.plan;
 
-import io.tbon.Placement;
 import io.tbon.Topology;
 import io.tbon.bootstrap.internal.hosts.BootMethod;
 import io.tbon.bootstrap.internal.hosts.HostEntry;
@@ -212,13 +211,7 @@ public final class Planner {
             throw new IllegalArgumentException(
                     "the quorum is " + quorum + ", but there are only " + sites.size() + " processes");
         }
-        int[] counts = new int[sites.size()];
-        Map<Integer, Site> byProcess = new HashMap<>();
-        for (int i = 0; i < counts.length; i++) {
-            counts[i] = brokersPerProcess.get(i);
-            byProcess.put(i, sites.get(i));
-        }
-        return new Plan(settings, request.shape.topology(sum(counts)), Placement.of(counts), byProcess);
+        return Plan.of(settings, request.shape, sites, brokersPerProcess);
     }
 
     /** A host's slots are dealt to its brokers in blocks, and a bare host has one for each of its brokers. */

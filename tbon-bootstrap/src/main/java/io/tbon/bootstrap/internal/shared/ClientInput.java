@@ -30,7 +30,7 @@ public final class ClientInput extends ArrayInput {
 
     @Override
     public int read(byte[] target, int offset, int length) throws IOException {
-        if (!ended && !rest.hasRemaining()) {
+        if (!ended && !rest.hasRemaining() && length > 0) {
             rest = next().reader();
             ended = !rest.hasRemaining();
         }

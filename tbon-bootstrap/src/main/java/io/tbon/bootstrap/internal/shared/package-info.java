@@ -1,4 +1,4 @@
-/** What the services for an instance's clients share, here and in the command line. */
+/** What the command line uses too: the parts of a service for an instance's clients, and what it asks beyond the API. */
 @NullMarked
 package io.tbon.bootstrap.internal.shared;
 

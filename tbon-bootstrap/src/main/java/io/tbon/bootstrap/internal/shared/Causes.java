@@ -1,4 +1,4 @@
-package io.tbon.bootstrap.internal.launch;
+package io.tbon.bootstrap.internal.shared;
 
 import io.tbon.Threads;
 import java.util.concurrent.CompletionException;
