@@ -2,6 +2,15 @@ package io.tbon.cli;
 
 import io.tbon.Heap;
 import io.tbon.Threads;
+import io.tbon.cli.caller.Caller;
+import io.tbon.cli.caller.Console;
+import io.tbon.cli.caller.Failures;
+import io.tbon.cli.caller.Log;
+import io.tbon.cli.caller.OwnProcess;
+import io.tbon.cli.caller.RawText;
+import io.tbon.cli.command.Arguments;
+import io.tbon.cli.command.ClientCommand;
+import io.tbon.cli.command.Subcommand;
 import java.io.IOException;
 import java.net.StandardProtocolFamily;
 import java.nio.channels.SocketChannel;

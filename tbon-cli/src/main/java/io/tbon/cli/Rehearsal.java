@@ -2,6 +2,9 @@ package io.tbon.cli;
 
 import io.tbon.Transport;
 import io.tbon.bootstrap.Instance;
+import io.tbon.cli.caller.OwnProcess;
+import io.tbon.cli.caller.RawText;
+import io.tbon.cli.nativeclient.IdleRehearsal;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

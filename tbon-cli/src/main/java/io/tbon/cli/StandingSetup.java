@@ -2,6 +2,7 @@ package io.tbon.cli;
 
 import io.tbon.OverlayBuilder;
 import io.tbon.bootstrap.Setup;
+import io.tbon.cli.nativeclient.CommandService;
 import java.util.List;
 
 /** What {@code start} and {@code daemon} add to an instance, to make it quick to reach. */

@@ -1,5 +1,35 @@
 package io.tbon.cli;
 
+import io.tbon.cli.admin.CopyCommand;
+import io.tbon.cli.admin.DaemonCommand;
+import io.tbon.cli.admin.DrainCommand;
+import io.tbon.cli.admin.GrowCommand;
+import io.tbon.cli.admin.KeygenCommand;
+import io.tbon.cli.admin.LogsCommand;
+import io.tbon.cli.admin.MetricsCommand;
+import io.tbon.cli.admin.PingCommand;
+import io.tbon.cli.admin.RequestCommand;
+import io.tbon.cli.admin.ShrinkCommand;
+import io.tbon.cli.admin.ShutdownCommand;
+import io.tbon.cli.admin.StartCommand;
+import io.tbon.cli.admin.StatusCommand;
+import io.tbon.cli.admin.UndrainCommand;
+import io.tbon.cli.bulk.BulkCommand;
+import io.tbon.cli.caller.RawText;
+import io.tbon.cli.command.Subcommand;
+import io.tbon.cli.jobs.AttachCommand;
+import io.tbon.cli.jobs.CancelCommand;
+import io.tbon.cli.jobs.JobsCommand;
+import io.tbon.cli.jobs.PsCommand;
+import io.tbon.cli.jobs.RunCommand;
+import io.tbon.cli.jobs.SubmitCommand;
+import io.tbon.cli.jobs.WaitCommand;
+import io.tbon.cli.lab.LogpCommand;
+import io.tbon.cli.lab.ReplayCommand;
+import io.tbon.cli.lab.SweepCommand;
+import io.tbon.cli.lab.TuneCommand;
+import io.tbon.cli.mpiexec.MpiexecCommand;
+import io.tbon.cli.srun.SrunCommand;
 import java.util.List;
 
 /** The table of commands. A command's class, and so its libraries, load only when it is the one asked for. */

@@ -1,5 +1,9 @@
 package io.tbon.cli;
 
+import io.tbon.cli.caller.Console;
+import io.tbon.cli.command.Arguments;
+import io.tbon.cli.command.Subcommand;
+import io.tbon.cli.command.Syntax;
 import io.tbon.internal.shared.settings.Values;
 import java.io.IOException;
 import java.nio.file.Path;

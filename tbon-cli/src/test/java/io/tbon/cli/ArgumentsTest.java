@@ -5,6 +5,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
+import io.tbon.cli.caller.OwnProcess;
+import io.tbon.cli.caller.RawText;
+import io.tbon.cli.command.Arguments;
+import io.tbon.cli.command.Subcommand;
+import io.tbon.cli.instance.TreeOptions;
+import io.tbon.cli.jobs.JobOptions;
+import io.tbon.cli.jobs.RunCommand;
 import io.tbon.internal.shared.settings.Values;
 import io.tbon.job.JobSpec;
 import java.time.Duration;

@@ -7,12 +7,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 
 /** The two ways in which bin/tbon reaches a running instance. */
-enum Client {
+public enum Client {
     NATIVE,
     JVM;
 
     /** Returns the native client's program, which a build without a C compiler lacks. */
-    static Path program() {
+    public static Path program() {
         String machine = System.getProperty("os.arch").replace("amd64", "x86_64");
         Path program = Checkout.file("tbon-cli/target/lib/tbon-client-" + machine);
         Needs.that(Files.exists(program), "a build with a C compiler");

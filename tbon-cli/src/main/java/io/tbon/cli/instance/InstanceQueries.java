@@ -1,0 +1,63 @@
+package io.tbon.cli.instance;
+
+import io.tbon.BrokerSet;
+import io.tbon.Payload;
+import io.tbon.UnknownBrokerException;
+import io.tbon.UnknownServiceException;
+import io.tbon.bootstrap.Host;
+import io.tbon.bootstrap.Hosts;
+import io.tbon.bootstrap.InstanceClient;
+import io.tbon.bootstrap.InstanceException;
+import io.tbon.bootstrap.internal.shared.Causes;
+import io.tbon.bootstrap.internal.shared.ClientTopics;
+import io.tbon.bootstrap.internal.shared.HostBrokersCodec;
+import io.tbon.job.JobRecord;
+import io.tbon.job.internal.shared.JobRecordCodec;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+
+/** What commands ask of an instance by topic, since {@link InstanceClient} has no method for it. */
+public final class InstanceQueries {
+    private static final Duration PATIENCE = Duration.ofSeconds(30);
+
+    private InstanceQueries() {}
+
+    public static BrokerSet brokersOn(InstanceClient client, Hosts hosts) {
+        return HostBrokersCodec.decode(ask(client, ClientTopics.HOSTS)).all(names(hosts));
+    }
+
+    /** Returns a broker for each slot of these hosts. */
+    public static int[] slotsOn(InstanceClient client, Hosts hosts) {
+        return HostBrokersCodec.decode(ask(client, ClientTopics.HOSTS)).slots(names(hosts), hosts.slotOrder());
+    }
+
+    /** Returns the jobs that the processes within reach lead. */
+    public static List<JobRecord> led(InstanceClient client) {
+        return JobRecordCodec.decodeAll(ask(client, ClientTopics.LED));
+    }
+
+    /** The thread is interrupted when a native client has gone. */
+    public static Payload await(CompletableFuture<Payload> answer) {
+        try {
+            return answer.get();
+        } catch (InterruptedException e) {
+            answer.cancel(false);
+            throw new CancellationException("the client has gone");
+        } catch (ExecutionException e) {
+            boolean mistyped =
+                    e.getCause() instanceof UnknownBrokerException || e.getCause() instanceof UnknownServiceException;
+            throw mistyped ? new IllegalArgumentException(Causes.of(e), e) : new InstanceException(Causes.of(e), e);
+        }
+    }
+
+    private static Payload ask(InstanceClient client, String topic) {
+        return await(client.request(InstanceClient.OWN_BROKER, topic, Payload.EMPTY, PATIENCE));
+    }
+
+    private static List<String> names(Hosts hosts) {
+        return hosts.list().stream().map(Host::name).toList();
+    }
+}
