@@ -86,7 +86,8 @@ class ElasticTest {
         openAll(tree(2).elastic(), 2);
         OverlayBuilder twin = tree(2).elastic().process(1).startTimeout(ofSeconds(2));
 
-        assertThatThrownBy(() -> twin.join(rootUri)).hasMessageContaining("has joined already");
+        assertThatThrownBy(() -> twin.join(rootUri))
+                .hasMessageContainingAll("has joined already, on ", "every earlier host");
         assertThat(count(1)).isOne();
     }
 

@@ -95,7 +95,7 @@ final class Subcommands {
             case "logp" -> new LogpCommand();
             case "tune" -> new TuneCommand();
             case "replay" -> new ReplayCommand();
-            case "mpiexec" -> new MpiexecCommand();
+            case "mpiexec", "mpirun" -> new MpiexecCommand();
             case "srun" -> new SrunCommand();
             case "train" -> new TrainCommand();
             default ->

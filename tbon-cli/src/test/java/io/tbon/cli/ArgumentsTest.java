@@ -39,6 +39,11 @@ class ArgumentsTest {
     }
 
     @Test
+    void mpirunIsMpiexec() {
+        assertThat(Subcommands.named("mpirun")).hasSameClassAs(Subcommands.named("mpiexec"));
+    }
+
+    @Test
     void everyWordAfterTheProgramIsTheProgramsOwn() {
         Arguments arguments = run("-n", "2", "prog", "--size", "0", "--", "-n", "", "\"quoted\"");
 

@@ -39,11 +39,16 @@ public final class StatusCommand implements ClientCommand {
     public int run(Arguments arguments) {
         Status status = ClientOptions.lookingClient(arguments).status();
         arguments.caller().print(arguments.has("json") ? json(status) : table(status, arguments.has("all")));
-        Silence.name(
-                arguments.caller(),
-                status.brokers().stream()
-                        .filter(broker -> isSilent(status, broker))
-                        .map(Member::host));
+        if (status.responding().contains(0)) {
+            Silence.name(
+                    arguments.caller(),
+                    status.brokers().stream()
+                            .filter(broker -> isSilent(status, broker))
+                            .map(Member::host));
+        } else {
+            String root = status.brokers().get(0).host();
+            arguments.caller().complain("no answer from " + root + ", the root, so hosts beyond it cannot be asked");
+        }
         return 0;
     }
 

@@ -127,7 +127,7 @@ class DaemonsIT {
                         "tbon: no answer from node2",
                         "running silent",
                         "tbon: no answer from node2",
-                        "tbon: no answer from node0, node2",
+                        "tbon: no answer from node0, the root, so hosts beyond it cannot be asked",
                         "the root did not answer",
                         "exit 125 does not answer",
                         "tbon: the root does not answer; what needs it waits until it does",

@@ -139,7 +139,10 @@ public final class Admission {
         Candidate rival = candidates.get(joiner.process());
         Identity holder = present ? last : rival == null || isStale(rival) ? null : rival.hello.joiner();
         if ((last != null && !open) || (holder != null && !holder.address().equals(joiner.address()))) {
-            return new JoinRefused(joiner.life(), "a process of that number has joined already", false);
+            String where = holder == null ? "" : ", on " + holder.host();
+            String advice = open ? "; a new host's list must name every earlier host before it" : "";
+            return new JoinRefused(
+                    joiner.life(), "a process of that number has joined already" + where + advice, false);
         }
         long waitNs = changes.waitLeftNs(joiner.process());
         String wait = "it keeps being lost, and may return in " + (waitNs / 1_000_000_000 + 1) + " s";
