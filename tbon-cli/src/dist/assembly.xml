@@ -50,6 +50,10 @@
         <include>CONTRIBUTING.md</include>
         <include>docs/**</include>
         <include>examples/*.c</include>
+        <include>examples/*.logp</include>
+        <include>examples/*.trace</include>
+        <include>examples/*.workload</include>
+        <include>examples/src/main/**</include>
       </includes>
       <fileMode>0644</fileMode>
       <directoryMode>0755</directoryMode>
@@ -59,6 +63,7 @@
       <outputDirectory>examples</outputDirectory>
       <includes>
         <include>*.sh</include>
+        <include>run</include>
       </includes>
       <fileMode>0755</fileMode>
       <directoryMode>0755</directoryMode>

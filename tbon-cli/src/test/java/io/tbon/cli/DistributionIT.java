@@ -53,6 +53,31 @@ class DistributionIT {
     }
 
     @Test
+    void everyExampleThatItsManualNamesIsThere() {
+        String script = "grep -ohE 'examples/[A-Za-z/.-]*[a-z]' README.md docs/*.md | sort -u | xargs ls -d";
+        assertThat(Command.bash(script)
+                        .in(directory.resolve("my apps"))
+                        .run()
+                        .succeeded()
+                        .lines())
+                .contains("examples/network.logp");
+    }
+
+    @Test
+    void aJavaExampleRunsFromIt() {
+        Result result = asUser(Command.of("my apps/examples/run", "HelloTree")).run();
+        assertThat(result.succeeded().stdout()).isEqualTo("hello world, from broker 17\n");
+    }
+
+    @Test
+    void anInstanceDoesNotDependOnALinkThatAnUpgradeWillMove() throws IOException {
+        Files.createSymbolicLink(directory.resolve("current"), Path.of("my apps"));
+        Result result = asUser(Command.of("current/bin/tbon", "start", "--", "sh", "-c", "cat /proc/$PPID/cmdline"))
+                .run();
+        assertThat(result.succeeded().stdout()).contains("/my apps/lib/").doesNotContain("/current/");
+    }
+
+    @Test
     void theFirstUseTrainsIntoTheUsersCacheAndPrintsNothingOfThat() throws IOException {
         assertThat(firstUse.succeeded().lines())
                 .containsExactlyInAnyOrder("rank 0 of 2 read hello-from-1", "rank 1 of 2 read hello-from-0");
@@ -151,9 +176,11 @@ class DistributionIT {
     }
 
     private static Command installed(Object... arguments) {
-        Command command = Command.of("./tbon")
-                .with(arguments)
-                .in(directory)
+        return asUser(Command.of("./tbon").with(arguments));
+    }
+
+    private static Command asUser(Command plain) {
+        Command command = plain.in(directory)
                 .env("HOME", directory.resolve("home"))
                 .unset("TBON_ARCHIVE")
                 .unset("XDG_CACHE_HOME")

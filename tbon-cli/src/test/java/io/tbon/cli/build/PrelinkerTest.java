@@ -79,7 +79,7 @@ class PrelinkerTest {
                         all.add(((Twice) () -> 21).twice().getAsInt());
                         all.add(new Child().name().get());
                         all.add(constant() == constant());
-                        for (Supplier<?> ofOneShape : List.<Supplier<?>>of(() -> 1, () -> "two", all::size, made::name)) {
+                        for (Supplier<?> ofOneShape : Arrays.<Supplier<?>>asList(() -> 1, () -> "two", all::size, made::name)) {
                             all.add(ofOneShape.get() instanceof Supplier ? "a supplier" : ofOneShape.get());
                         }
                         try {
