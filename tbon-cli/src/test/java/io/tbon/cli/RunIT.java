@@ -194,6 +194,7 @@ class RunIT {
 
         assertThat(Files.readAllLines(directory.resolve("loaded")))
                 .anyMatch(line -> line.contains(" io.tbon.cli.RunCommand "))
-                .noneMatch(line -> line.matches(".* (io.tbon.perf|com.fasterxml|org.apache.commons.(math3|csv)).*"));
+                .noneMatch(
+                        line -> line.matches(".* (io.tbon.perf|com.fasterxml|org.apache.commons.(statistics|csv)).*"));
     }
 }

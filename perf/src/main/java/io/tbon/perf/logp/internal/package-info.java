@@ -1,5 +1,5 @@
 /**
- * The two ends of a pLogP measurement, its statistics and its file.
+ * The two ends of a pLogP measurement and its statistics.
  * Nothing here is API.
  */
 @NullMarked

@@ -1,6 +1,7 @@
 package io.tbon.perf.replay.internal.stage;
 
 import io.tbon.Broker;
+import io.tbon.Subscription;
 import io.tbon.perf.replay.JobTime;
 import io.tbon.perf.replay.internal.trace.TracedJob;
 import java.time.Duration;
@@ -23,7 +24,7 @@ final class Timetable {
     private final Queue<Integer> waiting = new ArrayDeque<>();
     private final JobTime[] times;
     private final CompletableFuture<List<JobTime>> result = new CompletableFuture<>();
-    private Runnable cancelAlarm = () -> {};
+    private Subscription alarm = () -> {};
     private long originNs;
     private int running;
 
@@ -47,7 +48,7 @@ final class Timetable {
     }
 
     private void next() {
-        cancelAlarm.run();
+        alarm.close();
         if (waiting.isEmpty()) {
             if (running == 0) {
                 result.complete(List.of(times));
@@ -61,7 +62,7 @@ final class Timetable {
             start(waiting.remove());
         }
         if (!waiting.isEmpty()) {
-            cancelAlarm = clock.schedule(Duration.ofNanos(Math.max(0, nextStartNs() - nowNs())), this::next)::close;
+            alarm = clock.schedule(Duration.ofNanos(Math.max(0, nextStartNs() - nowNs())), this::next);
         }
     }
 
