@@ -80,9 +80,8 @@ public record PmixInfo(String key, int type, Payload bytes) {
         return type == STRING;
     }
 
-    /** PMIx takes a key with no value for a true one. */
-    public boolean isTrue() {
-        return type == UNDEFINED || (!bytes.isEmpty() && bytes.byteAt(0) != 0);
+    public boolean isFalseFlag() {
+        return type == BOOL && bytes.byteAt(0) == 0;
     }
 
     public int asInt() {

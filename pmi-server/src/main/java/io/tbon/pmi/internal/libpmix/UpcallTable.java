@@ -133,10 +133,8 @@ final class UpcallTable {
                         .withText(Layouts.readString(message).text()),
                 null,
                 null));
-        set(3, (FenceCallback) (procs, procCount, info, infoCount, data, dataBytes, answer, context) -> pass(
-                () -> call(Kind.FENCE, procs, procCount).withData(Layouts.readBytes(data, dataBytes)),
-                answer,
-                context));
+        set(3, (FenceCallback) (procs, procCount, info, infoCount, data, dataBytes, answer, context) ->
+                pass(() -> call(Kind.FENCE, procs, procCount).withData(take(data, dataBytes)), answer, context));
         set(4, (InfoCallback)
                 (proc, info, infoCount, answer, context) -> pass(() -> call(Kind.FETCH, proc, 1), answer, context));
         set(17, (LogCallback) (proc, data, dataCount, directives, directiveCount, answer, context) ->
@@ -232,6 +230,15 @@ final class UpcallTable {
 
     private static PmixCall call(Kind kind, @Nullable Pointer procs, long count) {
         return PmixCall.of(kind, Layouts.readProcs(procs, count));
+    }
+
+    /** Of all the arguments of upcalls, only a fence's data is the host's to free. */
+    private static Payload take(@Nullable Pointer data, long lengthBytes) {
+        Payload copy = Layouts.readBytes(data, lengthBytes);
+        if (data != null) {
+            Layouts.free(data);
+        }
+        return copy;
     }
 
     private static Payload keys(@Nullable Pointer keys) {

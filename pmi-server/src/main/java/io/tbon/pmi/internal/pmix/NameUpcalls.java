@@ -58,6 +58,7 @@ record NameUpcalls(Hosting job, int rank) {
     }
 
     CompletableFuture<PmixCall> lookup(PmixCall call) {
+        // The standard gives this a count, of which 0 means all, and Open MPI a flag.
         PmixInfo wait = call.info("pmix.wait");
         PmixInfo timeout = call.info("pmix.timeout");
         Duration deadline =
@@ -65,7 +66,7 @@ record NameUpcalls(Hosting job, int rank) {
         Map<String, Payload> found = new ConcurrentHashMap<>();
         List<CompletableFuture<Void>> lookups = new ArrayList<>();
         for (String key : keysOf(call)) {
-            CompletableFuture<@Nullable Payload> lookup = wait != null && wait.isTrue()
+            CompletableFuture<@Nullable Payload> lookup = wait != null && !wait.isFalseFlag()
                     ? job.names().await(PMIX, key, deadline)
                     : job.names().lookup(PMIX, key);
             lookups.add(lookup.thenAccept(entry -> found.compute(key, (same, earlier) -> entry)));
