@@ -3,6 +3,7 @@ package io.tbon.pmi;
 import io.tbon.Broker;
 import io.tbon.OverlayBuilder;
 import io.tbon.pmi.internal.exchange.ExchangeService;
+import io.tbon.pmi.internal.pmix.PmixService;
 
 /**
  * The key-value exchange, as a service of a tree. Ranks put values, meet in a fence, and then get each other's.
@@ -29,9 +30,10 @@ import io.tbon.pmi.internal.exchange.ExchangeService;
 public final class Exchange {
     private Exchange() {}
 
-    /** Adds the service {@code pmi} to every broker. Every process of the tree must do so. */
+    /** Adds the services {@code pmi} and {@code pmi-pmix} to every broker. Every process of the tree must do so. */
     public static Exchange install(OverlayBuilder tree) {
         tree.processService(ExchangeService.NAME, ExchangeService::new);
+        tree.processService(PmixService.NAME, PmixService::new);
         return new Exchange();
     }
 

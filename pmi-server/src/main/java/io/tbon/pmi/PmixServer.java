@@ -1,7 +1,7 @@
 package io.tbon.pmi;
 
 import io.tbon.pmi.internal.pmix.PmixJob;
-import io.tbon.pmi.internal.pmix.PmixService;
+import io.tbon.pmi.internal.pmix.SessionDirectory;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -32,14 +32,14 @@ public final class PmixServer implements AutoCloseable {
         return open(space, listener, null);
     }
 
-    /** The same, with a path that takes the place of {@code TBON_LIBPMIX} . */
+    /** The same, with a path that takes the place of {@code TBON_LIBPMIX}. */
     public static PmixServer open(KeySpace space, PmiListener listener, @Nullable String library) {
         return new PmixServer(PmixJob.open(space.part(), listener, library));
     }
 
     /** Removes the files that this user's killed processes have left on the host. A tree's first {@code open} does so too. */
     public static void removeLeftovers() {
-        PmixService.removeLeftovers();
+        SessionDirectory.sweep();
     }
 
     /**

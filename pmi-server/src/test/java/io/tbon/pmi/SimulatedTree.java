@@ -12,10 +12,10 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
 /** The exchange on a ready, simulated tree. */
-final class SimulatedTree {
+public final class SimulatedTree {
     static final Duration PATIENCE = Duration.ofMinutes(10);
 
-    final Simulation simulation;
+    public final Simulation simulation;
     final Exchange exchange;
     private int jobs;
 
@@ -25,7 +25,7 @@ final class SimulatedTree {
         simulation.overlays().forEach(overlay -> await(overlay.ready()));
     }
 
-    SimulatedTree(int brokers, int processes) {
+    public SimulatedTree(int brokers, int processes) {
         this(Overlay.builder().size(brokers).fanout(2).processes(processes), 0);
     }
 
@@ -45,7 +45,7 @@ final class SimulatedTree {
                         .toList());
     }
 
-    <T> T await(CompletableFuture<T> future) {
+    public <T> T await(CompletableFuture<T> future) {
         return simulation.await(future, PATIENCE);
     }
 
@@ -54,7 +54,7 @@ final class SimulatedTree {
     }
 
     /** Runs until whatever can happen without a rank's help has happened. */
-    void settle() {
+    public void settle() {
         simulation.runFor(Duration.ofMillis(50));
     }
 

@@ -15,7 +15,6 @@ import java.nio.ByteBuffer;
 import java.util.BitSet;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -126,7 +125,7 @@ public final class BrokerPart {
 
     /** Lets the job go on without a rank, here or elsewhere, that has failed. */
     public void rankFailed(int rank) {
-        JobStore.PmixPeer pmix = job.failed.add(rank) ? job.pmixPeer() : null;
+        JobStore.PmixPeer pmix = job.addFailed(rank) ? job.pmixPeer() : null;
         if (pmix != null) {
             pmix.rankFailed(rank);
         }
@@ -153,7 +152,7 @@ public final class BrokerPart {
         CompletableFuture<Void> shared = null;
         synchronized (this) {
             // With no rank left to wait for, fence would follow fence for ever.
-            if (excused.isEmpty() || !open || job.failed.count() == job.map().size()) {
+            if (excused.isEmpty() || !open || job.haveAllFailed()) {
                 return;
             }
             for (int rank = excused.nextSetBit(0); rank >= 0; rank = excused.nextSetBit(rank + 1)) {
@@ -224,10 +223,6 @@ public final class BrokerPart {
             parts.values().forEach(all::append);
             return all.build();
         });
-    }
-
-    public SharedPmix pmix(Function<Broker, SharedPmix> maker) {
-        return service.pmix(broker, maker);
     }
 
     synchronized NodeAttributes attributes() {

@@ -3,10 +3,8 @@ package io.tbon.pmi.internal.exchange;
 import io.tbon.Broker;
 import io.tbon.ClosedException;
 import io.tbon.Overlay;
-import io.tbon.Payload;
 import io.tbon.Request;
 import io.tbon.Service;
-import io.tbon.codegen.Message;
 import io.tbon.pmi.RankMap;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -15,30 +13,19 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The service of all the brokers in one process, so that a broker with no job costs nothing. */
 public final class ExchangeService implements Service {
     public static final String NAME = "pmi";
 
-    /** Has a {@link PeerFetch}. An empty answer means "not yet". */
-    public static final String PMIX_TOPIC = NAME + ".pmix";
-
     private static final int MAX_NAME_CHARACTERS = 200;
-
-    /** Asks a job's PMIx host for what one of its ranks has put. */
-    @Message
-    public record PeerFetch(String job, int rank) {}
 
     private final Overlay overlay;
     private final Map<String, JobStore> jobs = new HashMap<>();
     private final AtomicLong heldBytes = new AtomicLong();
     private @Nullable NameDirectory names;
-    private @Nullable Meetings meetings;
-    private @Nullable EndWatchers watchers;
-    private final Object pmixLock = new Object();
-    private @Nullable SharedPmix pmix;
+
     private volatile boolean stopped;
 
     public ExchangeService(Overlay overlay) {
@@ -75,28 +62,11 @@ public final class ExchangeService implements Service {
         if (job.parts.isEmpty()) {
             jobs.remove(job.name());
             job.clear();
-            EndWatchers waiting = watchers;
-            if (waiting != null) {
-                part.broker().execute(() -> waiting.ended(job.name()));
-            }
         }
     }
 
     synchronized List<BrokerPart> partsOf(JobStore job) {
         return new ArrayList<>(job.parts.values());
-    }
-
-    /** It has a lock of its own, so that the loop does not wait for its start. */
-    SharedPmix pmix(Broker broker, Function<Broker, SharedPmix> maker) {
-        synchronized (pmixLock) {
-            if (stopped) {
-                throw new ClosedException("the tree has closed");
-            }
-            if (pmix == null) {
-                pmix = maker.apply(broker);
-            }
-            return pmix;
-        }
     }
 
     synchronized @Nullable JobStore job(String name) {
@@ -111,22 +81,7 @@ public final class ExchangeService implements Service {
                 names = names == null ? new NameDirectory(overlay.membership()) : names;
                 names.handle(request);
             }
-            case Meetings.TOPIC -> {
-                meetings = meetings == null ? new Meetings() : meetings;
-                meetings.handle(request);
-            }
             case Ring.TOPIC -> passInRing(request);
-            case EndWatchers.TOPIC -> watch(request);
-            case PMIX_TOPIC -> {
-                PeerFetch fetch = PeerFetchCodec.decode(request.payload());
-                JobStore job = job(fetch.job());
-                JobStore.PmixPeer peer = job == null ? null : job.pmixPeer();
-                if (peer == null) {
-                    request.reply(Payload.EMPTY);
-                } else {
-                    peer.handle(request, fetch.rank());
-                }
-            }
             default -> request.fail("the exchange has no method " + request.method());
         }
     }
@@ -135,10 +90,10 @@ public final class ExchangeService implements Service {
         Ring.RingValue passed = RingValueCodec.decode(request.payload());
         BrokerPart part = part(passed.job(), request.broker());
         if (part == null) {
-            request.reply(Payload.EMPTY);
+            request.reply(PeerRequests.NOT_YET);
         } else {
             part.ring().receive(passed);
-            request.reply(PeerRequests.ready().build());
+            request.reply(PeerRequests.DONE);
         }
     }
 
@@ -147,24 +102,13 @@ public final class ExchangeService implements Service {
         return job == null ? null : job.parts.get(broker.id());
     }
 
-    private synchronized void watch(Request request) {
-        String name = request.payload().text();
-        watchers = watchers == null ? new EndWatchers() : watchers;
-        watchers.watch(name, request);
-        if (!jobs.containsKey(name)) {
-            watchers.ended(name);
-        }
-    }
-
     @Override
     public CompletionStage<?> stop() {
         stopped = true;
         for (BrokerPart part : openParts()) {
             part.close();
         }
-        synchronized (pmixLock) {
-            return pmix == null ? CompletableFuture.completedFuture(null) : pmix.close();
-        }
+        return CompletableFuture.completedFuture(null);
     }
 
     synchronized List<BrokerPart> openParts() {

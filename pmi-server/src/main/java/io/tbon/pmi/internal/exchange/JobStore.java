@@ -2,14 +2,15 @@ package io.tbon.pmi.internal.exchange;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import io.tbon.BrokerSet;
 import io.tbon.Overlay;
 import io.tbon.Payload;
-import io.tbon.Request;
 import io.tbon.pmi.JobAttributes;
 import io.tbon.pmi.RankMap;
 import io.tbon.pmi.internal.protocol.RankAccess;
 import io.tbon.pmi.internal.store.Snapshot;
 import java.nio.ByteBuffer;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
@@ -23,9 +24,8 @@ public final class JobStore {
     /** A job this small is served even when floods have used up the process's allowance. */
     private static final long ALWAYS_ALLOWED_BYTES = 1 << 20;
 
-    /** Takes the requests of the job's other PMIx hosts, on the loop thread. */
+    /** The job's PMIx server in this process, which must hear of failed ranks too. */
     public interface PmixPeer {
-        void handle(Request fetch, int rank);
 
         /** Tells the ranks here that one of their job has failed. Any thread may call it. */
         void rankFailed(int rank);
@@ -36,8 +36,6 @@ public final class JobStore {
 
     /** By broker. The service's lock guards it. */
     final Map<Integer, BrokerPart> parts = new HashMap<>();
-
-    final FailedRanks failed = new FailedRanks();
 
     /** The loop thread alone uses it. */
     @Nullable
@@ -59,6 +57,10 @@ public final class JobStore {
     private volatile @Nullable PmixPeer pmixPeer;
     private @Nullable ByteBuffer mapping;
     private long fences;
+
+    /** The ranks that the job goes on without. */
+    private final BitSet failed = new BitSet();
+
     private long unfencedBytes;
     private boolean cleared;
 
@@ -88,8 +90,15 @@ public final class JobStore {
         return map;
     }
 
-    public int failedRanks() {
-        return failed.count();
+    /** Gives false if the rank was known to have failed. */
+    synchronized boolean addFailed(int rank) {
+        boolean known = failed.get(rank);
+        failed.set(rank);
+        return !known;
+    }
+
+    public synchronized boolean haveAllFailed() {
+        return failed.cardinality() == map.size();
     }
 
     boolean isTimed() {
@@ -127,9 +136,16 @@ public final class JobStore {
         Payload value = attributes.values().get(key);
         return switch (key) {
             case "PMI_process_mapping" -> mapping();
-            case "PMI_dead_processes" -> failed.list();
+            case "PMI_dead_processes" -> deadProcesses();
             default -> value == null ? null : value.buffer();
         };
+    }
+
+    /** As MPICH reads them: {@code 1,4-6}. */
+    private synchronized ByteBuffer deadProcesses() {
+        String text =
+                failed.isEmpty() ? "" : BrokerSet.of(failed.stream().toArray()).toString();
+        return ByteBuffer.wrap(text.getBytes(ISO_8859_1));
     }
 
     /** PMI_process_mapping, or null where it is too long to offer. */

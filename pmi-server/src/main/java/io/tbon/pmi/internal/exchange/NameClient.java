@@ -1,16 +1,24 @@
 package io.tbon.pmi.internal.exchange;
 
 import io.tbon.Broker;
+import io.tbon.Member;
+import io.tbon.Membership;
 import io.tbon.Payload;
+import io.tbon.Subscription;
 import io.tbon.pmi.PmiSession;
 import io.tbon.pmi.internal.exchange.NameDirectory.NameAnswer;
+import io.tbon.pmi.internal.exchange.NameDirectory.NameRequest;
 import io.tbon.pmi.internal.exchange.NameDirectory.Operation;
 import java.time.Duration;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** Asks the root's directory for the ranks of one job on one broker, and withdraws their names when the job ends. */
 public final class NameClient {
+    private static final int ROOT = 0;
+
     /** The protocols' values differ in form, so each has names of its own. */
     public enum Protocol {
         PMI(PmiSession.MAX_VALUE_BYTES),
@@ -24,17 +32,27 @@ public final class NameClient {
         }
     }
 
-    private final Broker broker;
     private final String job;
-    private final CompletableFuture<Void> closed;
+    private final PeerRequests requests;
 
-    private final Unanswered unanswered = new Unanswered();
+    /** What was published from here to be read many times, by name. */
+    private final Map<String, NameRequest> lasting = new ConcurrentHashMap<>();
+
+    private long rootLife;
 
     NameClient(Broker broker, String job, CompletableFuture<Void> closed) {
-        this.broker = broker;
         this.job = job;
-        this.closed = closed;
-        closed.thenRunAsync(this::withdraw, broker);
+        requests = new PeerRequests(broker);
+        Membership membership = broker.overlay().membership();
+        rootLife = membership.member(ROOT).life();
+        Subscription changes = membership.listen(this::tellNewRoot);
+        closed.thenRun(() -> {
+            changes.close();
+            requests.close();
+            Payload forget = NameRequestCodec.encode(new NameRequest(Operation.FORGET, job, "", Payload.EMPTY));
+            // From the loop, so that it overtakes no other request.
+            broker.execute(() -> broker.request(ROOT, NameDirectory.TOPIC, forget, Broker.NO_DEADLINE));
+        });
     }
 
     /** With {@code once}, the first look-up removes the value. Gives false if the name is taken or a limit is passed. */
@@ -59,27 +77,33 @@ public final class NameClient {
         return ask(Operation.AWAIT, protocol, name, Payload.EMPTY, deadline).thenApply(NameClient::value);
     }
 
-    /** Sends from the loop, where a request never blocks the thread that reads ranks, nor overtakes the job's end. */
     private CompletableFuture<NameAnswer> ask(
             Operation operation, Protocol protocol, String name, Payload value, Duration deadline) {
-        boolean fits = name.length() <= PmiSession.MAX_VALUE_BYTES && value.length() <= protocol.maxValueBytes;
-        return CompletableFuture.completedFuture(fits)
-                .thenComposeAsync(
-                        allowed -> allowed && !closed.isDone()
-                                ? send(operation, protocol + ":" + name, value, deadline)
-                                        .thenApply(NameAnswerCodec::decode)
-                                : CompletableFuture.completedFuture(new NameAnswer(false, Payload.EMPTY)),
-                        broker);
+        if (name.length() > PmiSession.MAX_VALUE_BYTES || value.length() > protocol.maxValueBytes) {
+            return CompletableFuture.completedFuture(new NameAnswer(false, Payload.EMPTY));
+        }
+        return send(new NameRequest(operation, job, protocol + ":" + name, value), deadline);
     }
 
-    private CompletableFuture<Payload> send(Operation operation, String name, Payload value, Duration deadline) {
-        Payload request = NameRequestCodec.encode(new NameDirectory.NameRequest(operation, job, name, value));
-        return unanswered.add(broker.request(0, NameDirectory.TOPIC, request, deadline));
+    private CompletableFuture<NameAnswer> send(NameRequest request, Duration deadline) {
+        return requests.ask(ROOT, NameDirectory.TOPIC, NameRequestCodec.encode(request), deadline)
+                .thenApply(encoded -> {
+                    NameAnswer answer = NameAnswerCodec.decode(encoded);
+                    if (request.operation() == Operation.PUBLISH && answer.done()) {
+                        lasting.put(request.name(), request);
+                    } else if (request.operation() == Operation.UNPUBLISH) {
+                        lasting.remove(request.name());
+                    }
+                    return answer;
+                });
     }
 
-    private void withdraw() {
-        unanswered.cancel();
-        send(Operation.FORGET, "", Payload.EMPTY, Broker.NO_DEADLINE);
+    /** A root that has restarted has an empty directory. */
+    private void tellNewRoot(Member changed) {
+        if (changed.broker() == ROOT && changed.life() != rootLife) {
+            rootLife = changed.life();
+            lasting.values().forEach(request -> send(request, Broker.NO_DEADLINE));
+        }
     }
 
     private static @Nullable Payload value(NameAnswer answer) {

@@ -1,5 +1,7 @@
 package io.tbon.pmi.internal.exchange;
 
+import io.tbon.BrokerState;
+import io.tbon.Member;
 import io.tbon.Membership;
 import io.tbon.Payload;
 import io.tbon.Request;
@@ -12,7 +14,7 @@ import java.util.Map;
 import java.util.function.Predicate;
 
 /**
- * The names that jobs have published for the whole instance. It lives on the root, whose loss ends the instance anyway.
+ * The names that jobs have published for the whole instance. It lives in the root's memory.
  * All operations have one topic, which keeps a broker's in order.
  *
  * <p>A name may be published for one reading, and may then have several values, which are read in turn. Open MPI's
@@ -46,17 +48,15 @@ final class NameDirectory {
     private final Map<String, Deque<Published>> names = new HashMap<>();
     private final Map<String, Deque<Request>> readers = new HashMap<>();
     private final Map<String, Integer> countOfJob = new HashMap<>();
-    private final Membership membership;
+
     private int count;
     private int heldBytes;
-    private int lostBrokers;
 
     NameDirectory(Membership membership) {
-        this.membership = membership;
+        membership.listen(this::dropNamesIfGone);
     }
 
     void handle(Request request) {
-        dropNamesOfLostBrokers();
         NameRequest asked = NameRequestCodec.decode(request.payload());
         Operation operation = asked.operation();
         String job = asked.job();
@@ -148,11 +148,10 @@ final class NameDirectory {
         return true;
     }
 
-    /** A lost broker cannot say that its job has ended. */
-    private void dropNamesOfLostBrokers() {
-        if (membership.lost().size() > lostBrokers) {
-            lostBrokers = membership.lost().size();
-            removeAll(each -> membership.lost().contains(each.broker()));
+    /** A broker that has gone cannot say that its job has ended. */
+    private void dropNamesIfGone(Member changed) {
+        if (changed.state() == BrokerState.LOST || changed.state() == BrokerState.OFFLINE) {
+            removeAll(each -> each.broker() == changed.broker());
         }
     }
 

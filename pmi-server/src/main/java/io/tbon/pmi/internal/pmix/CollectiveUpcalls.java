@@ -1,8 +1,6 @@
 package io.tbon.pmi.internal.pmix;
 
 import io.tbon.Payload;
-import io.tbon.pmi.internal.exchange.Meetings;
-import io.tbon.pmi.internal.exchange.MetCodec;
 import io.tbon.pmi.internal.libpmix.PmixCall;
 import io.tbon.pmi.internal.libpmix.PmixInfo;
 import io.tbon.pmi.internal.libpmix.PmixStatus;

@@ -4,8 +4,8 @@ import io.tbon.Broker;
 import io.tbon.Payload;
 import io.tbon.codegen.Message;
 import io.tbon.pmi.RankMap;
-import io.tbon.pmi.internal.exchange.EndWatchers;
 import io.tbon.pmi.internal.exchange.PeerRequests;
+import io.tbon.pmi.internal.libpmix.PmixCall;
 import io.tbon.pmi.internal.libpmix.PmixInfo;
 import java.util.HashSet;
 import java.util.List;
@@ -49,12 +49,12 @@ final class Guest implements Namespaces.Source {
 
     /** Completes, well or not, when the job has ended, its witness is lost, or this is closed. */
     CompletableFuture<?> watch() {
-        return requests.ask(witness, EndWatchers.TOPIC, Payload.of(namespace));
+        return requests.ask(witness, PmixService.WATCH_TOPIC, Payload.of(namespace));
     }
 
     @Override
-    public CompletableFuture<Payload> fetch(int rank) {
-        return PeerNodes.fetch(requests, namespace, nodes, rank);
+    public CompletableFuture<PmixCall> fetch(int rank) {
+        return PmixService.fetch(requests, namespace, nodes, rank);
     }
 
     void close() {

@@ -10,16 +10,17 @@ import io.tbon.pmi.PmiListener;
 import io.tbon.pmi.SpawnRequest;
 import io.tbon.pmi.internal.exchange.BrokerPart;
 import io.tbon.pmi.internal.exchange.JobStore;
-import io.tbon.pmi.internal.exchange.Meetings;
 import io.tbon.pmi.internal.exchange.NameClient;
 import io.tbon.pmi.internal.exchange.PeerRequests;
 import io.tbon.pmi.internal.libpmix.PmixCall;
+import io.tbon.pmi.internal.libpmix.PmixCallCodec;
 import io.tbon.pmi.internal.libpmix.PmixProc;
 import io.tbon.pmi.internal.libpmix.PmixStatus;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -43,31 +44,34 @@ final class Hosting implements Namespaces.Source, JobStore.PmixPeer {
     private final PmixHost host;
     private final JobDescription job;
     private final BrokerPart part;
-    private final PeerNodes peers;
+    private final PmixService service;
+    private final PeerRequests requests;
     private final PmiListener listener;
     private final Clients clients;
     private final int[] localRanks;
     private final Set<Participants> meetings = ConcurrentHashMap.newKeySet();
-    private final Map<Request, CompletableFuture<?>> fetches = new ConcurrentHashMap<>();
+
+    /** Other processes' requests that are under way here. The loop thread alone uses these two. */
+    private final Set<Request> fetches = new LinkedHashSet<>();
+
+    private final Set<Request> watchers = new LinkedHashSet<>();
+
     private final AtomicInteger unfinalized = new AtomicInteger();
     private final AtomicInteger failedHere = new AtomicInteger();
     private volatile boolean fenced;
     private volatile boolean closed;
 
-    Hosting(
-            PmixHost host,
-            JobDescription job,
-            BrokerPart part,
-            PeerNodes peers,
-            PmiListener listener,
-            Clients clients) {
+    Hosting(PmixHost host, JobDescription job, BrokerPart part, PmiListener listener, Clients clients) {
+
         this.host = host;
         this.job = job;
         this.part = part;
-        this.peers = peers;
+
         this.listener = listener;
         this.clients = clients;
         localRanks = job.nodes().localRanks();
+        service = PmixService.of(part.broker().overlay());
+        requests = new PeerRequests(part.broker());
     }
 
     /** Makes the job known to libpmix. Blocks. */
@@ -77,13 +81,19 @@ final class Hosting implements Namespaces.Source, JobStore.PmixPeer {
         }
         PmixHost.await(host.register(namespace(), localRanks, job.describe()));
         part.job().servePmix(this);
+        service.hosted.put(namespace(), this);
     }
 
     void close() {
         closed = true;
         part.job().servePmix(null);
+        service.hosted.remove(namespace(), this);
+        requests.close();
         host.namespaces.remove(namespace(), this);
-        fetches.values().forEach(fetch -> fetch.cancel(false));
+        broker().execute(() -> {
+            fetches.forEach(fetch -> fetch.fail("the job has ended"));
+            watchers.forEach(watcher -> watcher.reply(PeerRequests.DONE));
+        });
     }
 
     String namespace() {
@@ -163,7 +173,7 @@ final class Hosting implements Namespaces.Source, JobStore.PmixPeer {
         return withinShare(data.length(), () -> {
             Arrays.stream(localRanks).forEach(listener::enteredFence);
             long startedNs = broker().nanoTime();
-            return peers.fence(data).thenApply(all -> {
+            return gather(data).thenApply(all -> {
                 broker().overlay().timings().record(Phase.FENCE, broker().nanoTime() - startedNs);
                 fenced = true;
                 Arrays.stream(localRanks).forEach(listener::leftFence);
@@ -195,34 +205,42 @@ final class Hosting implements Namespaces.Source, JobStore.PmixPeer {
     CompletableFuture<Payload> meet(Participants members, Meetings.Visit.Arrival arrival) {
         int place = members.jobs().size() > 1 ? 0 : job.map().brokerOf(ranksIn(members)[0]);
         meetings.add(members);
-        return withinShare(arrival.data().length(), () -> peers.meet(place, arrival))
+        return withinShare(arrival.data().length(), () -> visit(place, arrival))
                 .whenComplete((result, failure) -> meetings.remove(members));
     }
 
     /** Calls off the meetings that wait for that job. Only the root can tell whether its members had come. */
     void otherJobEnded(String other) {
         if (meetings.stream().anyMatch(members -> members.jobs().contains(other))) {
-            peers.meet(0, new Meetings.Visit.Absence(other));
+            visit(0, new Meetings.Visit.Absence(other));
         }
     }
 
     @Override
-    public CompletableFuture<Payload> fetch(int rank) {
-        return withinShare(0, () -> peers.fetch(rank));
+    public CompletableFuture<PmixCall> fetch(int rank) {
+        return withinShare(0, () -> PmixService.fetch(requests, namespace(), job.nodes(), rank));
     }
 
-    @Override
-    public void handle(Request fetch, int rank) {
-        CompletableFuture<PmixCall> data = host.ask(callAbout(PmixCall.Kind.FETCH, rank));
-        fetches.put(fetch, data);
-        data.whenComplete((answer, failure) -> {
-            fetches.remove(fetch);
-            if (failure == null) {
-                fetch.reply(PeerRequests.ready().append(answer.data()).build());
-            } else {
-                fetch.fail(failure.toString());
-            }
-        });
+    /** Answers another process with what a rank here has put, as soon as it has committed that. */
+    void answerFetch(Request fetch, int rank) {
+        fetches.add(fetch);
+        host.ask(callAbout(PmixCall.Kind.FETCH, rank))
+                .whenCompleteAsync(
+                        (answer, failure) -> {
+                            fetches.remove(fetch);
+                            if (failure == null) {
+                                fetch.reply(PmixCallCodec.encode(answer));
+                            } else {
+                                fetch.fail(failure.toString());
+                            }
+                        },
+                        broker());
+    }
+
+    /** Answers a process whose ranks are connected to this job, when it ends. */
+    void answerAtEnd(Request watcher) {
+        watchers.add(watcher);
+        watcher.onCancel(() -> watchers.remove(watcher));
     }
 
     @Override
@@ -241,9 +259,20 @@ final class Hosting implements Namespaces.Source, JobStore.PmixPeer {
 
     /** Enters each fence for a process that has no rank left, as long as another has one. */
     private void standIn() {
-        if (!closed && part.job().failedRanks() < job.map().size()) {
-            peers.fence(Payload.EMPTY).thenRun(this::standIn);
+        if (!closed && !part.job().haveAllFailed()) {
+            gather(Payload.EMPTY).thenRun(this::standIn);
         }
+    }
+
+    /** Gives every node's data. */
+    private CompletableFuture<Payload> gather(Payload data) {
+        return job.nodes().count() == 1
+                ? CompletableFuture.supplyAsync(() -> data, broker())
+                : part.gatherProcesses(data);
+    }
+
+    private CompletableFuture<Payload> visit(int place, Meetings.Visit visit) {
+        return requests.ask(place, Meetings.TOPIC, VisitCodec.encode(visit));
     }
 
     private PmixCall callAbout(PmixCall.Kind kind, int rank) {
@@ -259,13 +288,13 @@ final class Hosting implements Namespaces.Source, JobStore.PmixPeer {
     }
 
     /** Runs an exchange unless its data is too much. The listener hears of that, and of the loss of this job's brokers. */
-    private CompletableFuture<Payload> withinShare(int dataBytes, Supplier<CompletableFuture<Payload>> exchange) {
+    private <T> CompletableFuture<T> withinShare(int dataBytes, Supplier<CompletableFuture<T>> exchange) {
         long shareBytes = part.job().shareBytes();
-        CompletableFuture<Payload> result = dataBytes <= shareBytes
+        CompletableFuture<T> result = dataBytes <= shareBytes
                 ? exchange.get()
                 : CompletableFuture.failedFuture(new LimitException("the exchange is full: a PMIx fence has "
                         + dataBytes + " bytes from this process, which may put " + shareBytes));
-        return result.whenComplete((payload, failure) -> {
+        return result.whenComplete((answer, failure) -> {
             Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
             if (cause instanceof BrokerLostException || cause instanceof LimitException) {
                 listener.failed(localRanks[0], cause);

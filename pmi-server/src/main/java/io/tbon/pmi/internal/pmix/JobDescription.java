@@ -25,7 +25,7 @@ record JobDescription(
         boolean oversubscribed) {
     List<PmixInfo> describe() {
         int apps = map.appOf(map.size() - 1) + 1;
-        String[] names = nodes.names(nodes.hostOf(nodes.local()));
+        String[] names = nodes.names();
         List<PmixInfo> job = new ArrayList<>(List.of(
                 text("pmix.jobid", namespace),
                 uint32("pmix.job.size", map.size()),

@@ -26,7 +26,6 @@ record LibrarySearch(String name, boolean named, int version) {
     private static final int OLDEST = 302;
     private static final int RECENT = 402;
 
-    /** The search for jobs that name no library. */
     static LibrarySearch byDefault() {
         String named = System.getenv("TBON_LIBPMIX");
         if (named != null && !named.isEmpty()) {

@@ -1,6 +1,6 @@
 package io.tbon.pmi.internal.pmix;
 
-import io.tbon.Payload;
+import io.tbon.pmi.internal.libpmix.PmixCall;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -12,7 +12,7 @@ final class Namespaces {
 
     /** A job whose ranks' data can be asked for. */
     interface Source {
-        CompletableFuture<Payload> fetch(int rank);
+        CompletableFuture<PmixCall> fetch(int rank);
     }
 
     private final PmixHost host;

@@ -1,6 +1,5 @@
 package io.tbon.pmi.internal.pmix;
 
-import io.tbon.BrokerSet;
 import io.tbon.Overlay;
 import io.tbon.pmi.RankMap;
 import java.util.Arrays;
@@ -31,14 +30,6 @@ final class Nodes {
         return leaders.length;
     }
 
-    int leader(int node) {
-        return leaders[node];
-    }
-
-    BrokerSet leaders() {
-        return BrokerSet.of(leaders);
-    }
-
     /** This process's node, or -1 if it has none of the job's ranks. */
     int local() {
         int node = nodeOfBroker(overlay.placement().brokers(overlay.process()).last());
@@ -51,6 +42,11 @@ final class Nodes {
 
     int nodeOf(int rank) {
         return nodeOfBroker(map.brokerOf(rank));
+    }
+
+    /** The broker that answers for the rank's node. */
+    int leaderOf(int rank) {
+        return leaders[nodeOf(rank)];
     }
 
     int[] localRanks() {
@@ -69,14 +65,27 @@ final class Nodes {
         return overlay.membership().member(leaders[node]).host();
     }
 
-    /** Whether the whole instance is, and so any job that this one may spawn or connect to. */
+    /** Whether the whole instance is on this host, and so any job that this one may spawn or connect to. */
     boolean areOnOneHost() {
-        return hostsOfInstance() == 1;
+        String own = hostOfProcess(overlay.process());
+        for (int process = 0; process < overlay.placement().processes(); process++) {
+            if (!hostOfProcess(process).equals(own)) {
+                return false;
+            }
+        }
+        return true;
     }
 
-    /** Whether that is so anywhere in the instance. */
+    /** Looks at every host of the instance, not only at this job's. */
     boolean anyHostHasSeveralBrokers() {
-        return hostsOfInstance() < overlay.placement().size();
+        Set<String> hosts = new HashSet<>();
+        for (int process = 0; process < overlay.placement().processes(); process++) {
+            String host = hostOfProcess(process);
+            if (!host.isEmpty() && !hosts.add(host)) {
+                return true;
+            }
+        }
+        return overlay.placement().size() > overlay.placement().processes();
     }
 
     /** The value of {@code pmix.pmap}: {@code 0,1;2,3}. */
@@ -113,8 +122,9 @@ final class Nodes {
      * Names that all differ, as libpmix needs. Where processes share a host, each keeps the real name for itself,
      * which is the one that its ranks report.
      */
-    String[] names(String localName) {
+    String[] names() {
         int local = local();
+        String localName = hostOf(local);
         Set<String> taken = new HashSet<>(Set.of(localName, ""));
         String[] names = new String[count()];
         for (int node = 0; node < names.length; node++) {
@@ -126,14 +136,11 @@ final class Nodes {
         return names;
     }
 
-    private int hostsOfInstance() {
-        Set<String> hosts = new HashSet<>();
-        for (int process = 0; process < overlay.placement().processes(); process++) {
-            hosts.add(overlay.membership()
-                    .member(overlay.placement().brokers(process).first())
-                    .host());
-        }
-        return hosts.size();
+    /** It is empty for one that has not joined yet. */
+    private String hostOfProcess(int process) {
+        return overlay.membership()
+                .member(overlay.placement().brokers(process).first())
+                .host();
     }
 
     private int nodeOfBroker(int broker) {

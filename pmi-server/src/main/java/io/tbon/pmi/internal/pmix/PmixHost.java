@@ -41,7 +41,7 @@ final class PmixHost {
     private final PmixLink link;
     private final ServerProcess process;
     private final SessionDirectory directory;
-    private final Set<Consumer<IOException>> members = ConcurrentHashMap.newKeySet();
+    private final Set<Consumer<IOException>> jobs = ConcurrentHashMap.newKeySet();
     private final int patienceS = Integer.getInteger(PATIENCE_PROPERTY, DEFAULT_PATIENCE_S);
     private final Object startLock = new Object();
     private volatile @Nullable Started started;
@@ -70,18 +70,18 @@ final class PmixHost {
         });
     }
 
-    /** A member hears of the server's failure, even an earlier one. */
-    void add(Consumer<IOException> member) {
-        members.add(member);
+    /** Adds a job, by the function that hears of the server's failure, even an earlier one. */
+    void add(Consumer<IOException> job) {
+        jobs.add(job);
         IOException cause = failure;
         if (cause != null) {
-            member.accept(cause);
+            job.accept(cause);
         }
     }
 
-    /** Returns whether that was the last. */
-    boolean remove(Consumer<IOException> member) {
-        return members.remove(member) && members.isEmpty();
+    /** Returns whether that was the last job. */
+    boolean remove(Consumer<IOException> job) {
+        return jobs.remove(job) && jobs.isEmpty();
     }
 
     /** Has the server load a library that suits this rank, unless it has one. Blocks. */
@@ -177,8 +177,8 @@ final class PmixHost {
             }
             failure = cause;
         }
-        for (Consumer<IOException> member : members) {
-            member.accept(cause);
+        for (Consumer<IOException> job : jobs) {
+            job.accept(cause);
         }
         process.kill();
         link.close(cause);

@@ -40,10 +40,12 @@ public final class PmixJob implements SocketLoop.Owner {
     private final PmixService service;
     private final SessionDirectory directory;
     private final PmixPort port;
-    private final PeerNodes peers;
 
-    private final Consumer<IOException> membership = this::broke;
-    private final Set<RankRelay> relays = ConcurrentHashMap.newKeySet();
+    private final Consumer<IOException> onServerFailure = this::broke;
+
+    /** One for each connected rank. It completes when the server has hung up, which that does once it has read all that the rank sent. */
+    private final Set<CompletableFuture<Void>> relays = ConcurrentHashMap.newKeySet();
+
     private final SharedGets gets = new SharedGets();
     private volatile Map<Integer, String> localities = Map.of();
     private volatile boolean crowded;
@@ -61,12 +63,13 @@ public final class PmixJob implements SocketLoop.Owner {
         namespace = part.job().name();
         nodes = new Nodes(overlay, part.job().map());
         hostName = nodes.hostOf(nodes.local());
-        service = PmixService.of(part);
-        search = libraryPath == null || libraryPath.isEmpty() ? service.defaultSearch : LibrarySearch.only(libraryPath);
+        service = PmixService.of(overlay);
+        search = libraryPath == null || libraryPath.isEmpty()
+                ? service.defaultSearch()
+                : LibrarySearch.only(libraryPath);
         directory = new SessionDirectory(
                 overlay.membership().member(part.broker().id()).pid());
         port = service.port();
-        peers = new PeerNodes(part, nodes);
     }
 
     public static PmixJob open(BrokerPart part, PmiListener listener, @Nullable String libraryPath) {
@@ -154,7 +157,7 @@ public final class PmixJob implements SocketLoop.Owner {
             heard.complete(null);
         } else {
             part.broker().schedule(LAST_WORDS_PATIENCE, () -> heard.complete(null));
-            CompletableFuture.allOf(relays.stream().map(relay -> relay.finished).toArray(CompletableFuture<?>[]::new))
+            CompletableFuture.allOf(relays.toArray(new CompletableFuture<?>[0]))
                     .thenCompose(all -> server.ping())
                     .whenComplete((answer, failure) -> heard.complete(null));
         }
@@ -176,12 +179,12 @@ public final class PmixJob implements SocketLoop.Owner {
             }
         }
         port.remove(namespace, this);
-        peers.close();
+
         if (hosted != null) {
             hosted.close();
         }
         if (server != null) {
-            service.servers().leave(server, membership);
+            service.servers().leave(server, onServerFailure);
         }
         directory.delete();
     }
@@ -262,14 +265,29 @@ public final class PmixJob implements SocketLoop.Owner {
             PmixHost.Started library = server.startLibrary(search, handshake);
             Hosting hosted = register(server, library, handshake);
             PortConnection link = connect(proxy, server, library);
-            RankRelay relay = new RankRelay(rank, link, server, tapFor(handshake, library, rank, link));
-            relays.add(relay);
-            relay.finished.thenRun(() -> relays.remove(relay));
+            relay(rank, link, server, tapFor(handshake, library, rank, link));
             hosted.connected(handshake.rank());
             link.send(handshake.bytes().toArray(), 0, handshake.bytes().length());
         } catch (IOException e) {
             broke(e);
         }
+    }
+
+    @SuppressWarnings("CollectionUndefinedEquality") // A future equals only itself, which is what is meant.
+    private void relay(PortConnection rank, PortConnection link, PmixHost server, FrameTap tap) {
+        CompletableFuture<Void> finished = new CompletableFuture<>();
+        relays.add(finished);
+        rank.pairWith(link);
+        // libpmix can lock itself up if it cannot write to a client, so it reads the end and its answers are dropped.
+        rank.handleWith(tap::fromClient, link::finish);
+        link.handleWith(tap::fromServer, () -> {
+            relays.remove(finished);
+            finished.complete(null);
+            // The ranks of a server that has died are left to be killed, or their failures would hide the cause.
+            if (rank.isOpen()) {
+                server.ping().thenRun(rank::finish);
+            }
+        });
     }
 
     private FrameTap tapFor(Handshake client, PmixHost.Started library, PortConnection rank, PortConnection server) {
@@ -298,14 +316,14 @@ public final class PmixJob implements SocketLoop.Owner {
                 return host;
             }
         }
-        PmixHost joined = service.servers().join(namespace, membership);
+        PmixHost joined = service.servers().join(namespace, onServerFailure);
         synchronized (this) {
             if (!closed) {
                 host = joined;
                 return joined;
             }
         }
-        service.servers().leave(joined, membership);
+        service.servers().leave(joined, onServerFailure);
         throw new IOException("the job has ended");
     }
 
@@ -327,12 +345,8 @@ public final class PmixJob implements SocketLoop.Owner {
                     localities,
                     isOversubscribed());
             hosted = new Hosting(
-                    server,
-                    job,
-                    part,
-                    peers,
-                    listener,
-                    new Hosting.Clients(first.major(), library.major(), defaults()));
+                    server, job, part, listener, new Hosting.Clients(first.major(), library.major(), defaults()));
+
             directory.create();
 
             hosting = hosted;

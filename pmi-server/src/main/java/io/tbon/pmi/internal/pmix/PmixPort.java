@@ -4,12 +4,11 @@ import io.tbon.Payload;
 import io.tbon.Threads;
 import io.tbon.pmi.internal.port.PortConnection;
 import io.tbon.pmi.internal.port.SocketLoop;
+import java.io.ByteArrayOutputStream;
 import java.io.Closeable;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.net.ProtocolException;
-import java.util.Arrays;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
@@ -60,25 +59,20 @@ final class PmixPort implements SocketLoop.Owner {
 
     @Override
     public void accepted(PortConnection link) {
-        link.handleWith(new PortConnection.Handler() {
-            private Payload received = Payload.EMPTY;
-
-            @Override
-            public void receive(byte[] bytes, int lengthBytes) {
-                received = Payload.concat(List.of(received, Payload.wrap(Arrays.copyOf(bytes, lengthBytes))));
-                try {
-                    Handshake handshake = Handshake.parse(received);
-                    if (handshake != null) {
-                        handOver(link, handshake);
+        ByteArrayOutputStream received = new ByteArrayOutputStream();
+        link.handleWith(
+                (bytes, lengthBytes) -> {
+                    received.write(bytes, 0, lengthBytes);
+                    try {
+                        Handshake handshake = Handshake.parse(Payload.wrap(received.toByteArray()));
+                        if (handshake != null) {
+                            handOver(link, handshake);
+                        }
+                    } catch (ProtocolException e) {
+                        link.close();
                     }
-                } catch (ProtocolException e) {
-                    link.close();
-                }
-            }
-
-            @Override
-            public void closed() {}
-        });
+                },
+                () -> {});
     }
 
     @Override
@@ -112,7 +106,7 @@ final class PmixPort implements SocketLoop.Owner {
             link.close();
         } else {
             link.trust();
-            link.handleWith(null);
+            link.handleWith((bytes, lengthBytes) -> {}, () -> {});
             job.admit(link, handshake);
         }
     }

@@ -51,7 +51,7 @@ final class PmixServers {
     }
 
     /** Returns the job's server, which may still be starting. It can block for a moment. */
-    PmixHost join(String namespace, Consumer<IOException> member) throws IOException {
+    PmixHost join(String namespace, Consumer<IOException> onFailure) throws IOException {
         PmixHost ready = takeSpare(namespace);
         if (ready != null && !ready.answersWithin(SPARE_PATIENCE)) {
             ready.close();
@@ -68,14 +68,14 @@ final class PmixServers {
                 host = ready == null ? start() : ready;
                 byFamily.put(host.isolated ? familyOf(namespace) : EVERY_FAMILY, host);
             }
-            host.add(member);
+            host.add(onFailure);
             return host;
         }
     }
 
     /** Ends the server if that was its last job, and starts a spare for the next. */
-    synchronized void leave(PmixHost host, Consumer<IOException> member) {
-        if (host.remove(member) && host.isolated) {
+    synchronized void leave(PmixHost host, Consumer<IOException> onFailure) {
+        if (host.remove(onFailure) && host.isolated) {
             byFamily.values().remove(host);
             host.close();
             if ((spare == null || spare.hasFailed()) && !closed) {

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * A private directory in shared memory, for a server or for the ranks of one job in one process. It is made only if they use PMIx.
  * Its owner holds a lock in it, by which a later process can tell that the owner was killed.
  */
-final class SessionDirectory {
+public final class SessionDirectory {
     private static final String PARENT = "/dev/shm";
     private static final String PREFIX = "tbon-pmix-";
     private static final String LOCK = "lock";
@@ -37,7 +37,7 @@ final class SessionDirectory {
     }
 
     /** Removes those whose owner has gone. The lock speaks for an owner whose pids this process cannot see. */
-    static void sweep() {
+    public static void sweep() {
         for (String name : Objects.requireNonNullElse(new File(PARENT).list(), new String[0])) {
             int pidEnd = name.startsWith(PREFIX) ? name.indexOf('-', PREFIX.length()) : -1;
             if (pidEnd > 0 && !new File("/proc", name.substring(PREFIX.length(), pidEnd)).exists()) {

@@ -64,9 +64,7 @@ final class Upcalls {
 
     private CompletableFuture<PmixCall> fetch(PmixProc proc) {
         Namespaces.Source job = namespaces.source(proc.namespace());
-        return job == null
-                ? status(PmixStatus.NOT_FOUND)
-                : job.fetch(proc.rank()).thenApply(PmixCall.answer(PmixStatus.SUCCESS)::withData);
+        return job == null ? status(PmixStatus.NOT_FOUND) : job.fetch(proc.rank());
     }
 
     /** Whichever channel a text is meant for, the user gets it. libpmix logs its count of repeated warnings in its own name. */

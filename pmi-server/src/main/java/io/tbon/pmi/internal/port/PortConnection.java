@@ -6,22 +6,17 @@ import java.nio.channels.CancelledKeyException;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.SocketChannel;
 import java.util.Set;
+import java.util.function.ObjIntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** One connection of a {@link SocketLoop}. Any thread may send; all else happens on the loop's thread. */
 public final class PortConnection {
-    /** Takes what a link reads. */
-    public interface Handler {
-        /** The array is the loop's, and is reused after the call. */
-        void receive(byte[] bytes, int lengthBytes);
-
-        void closed();
-    }
 
     private final SocketChannel channel;
     private final SelectionKey key;
     private final Set<PortConnection> strangers;
-    private @Nullable Handler handler;
+    private ObjIntConsumer<byte[]> reader = (bytes, lengthBytes) -> {};
+    private Runnable onClose = () -> {};
 
     /** The link whose input causes this one's output. It is not read while this one is behind. */
     private PortConnection source = this;
@@ -40,8 +35,10 @@ public final class PortConnection {
         strangers.remove(this);
     }
 
-    public void handleWith(@Nullable Handler handler) {
-        this.handler = handler;
+    /** The reader gets an array and the number of bytes in it. The array is the loop's, and is reused after the call. */
+    public void handleWith(ObjIntConsumer<byte[]> reader, Runnable onClose) {
+        this.reader = reader;
+        this.onClose = onClose;
     }
 
     /** Says that each link's output comes from the other's input. */
@@ -91,9 +88,7 @@ public final class PortConnection {
         strangers.remove(this);
         SocketLoop.closeQuietly(channel);
         source.watch(SelectionKey.OP_READ, true);
-        if (handler != null) {
-            handler.closed();
-        }
+        onClose.run();
     }
 
     /** Gives the channel up to another loop. */
@@ -109,8 +104,8 @@ public final class PortConnection {
             int lengthBytes = channel.read(ByteBuffer.wrap(buffer));
             if (lengthBytes < 0) {
                 close();
-            } else if (handler != null) {
-                handler.receive(buffer, lengthBytes);
+            } else {
+                reader.accept(buffer, lengthBytes);
             }
         } catch (IOException e) {
             // A rank that is killed resets its connection. Whoever started it reports that.

@@ -34,22 +34,15 @@ public final class PortServer implements SocketLoop.Owner {
     @Override
     public void accepted(PortConnection link) {
         Greeting greeting = new Greeting(tickets::remove, link::send);
-        link.handleWith(new PortConnection.Handler() {
-            @Override
-            public void receive(byte[] bytes, int lengthBytes) {
-                if (!greeting.receive(bytes, 0, lengthBytes)) {
-                    link.close();
-                } else if (greeting.isAdmitted()) {
-                    link.trust();
-                }
-            }
-
-            @Override
-            public void closed() {
-
-                greeting.close();
-            }
-        });
+        link.handleWith(
+                (bytes, lengthBytes) -> {
+                    if (!greeting.receive(bytes, 0, lengthBytes)) {
+                        link.close();
+                    } else if (greeting.isAdmitted()) {
+                        link.trust();
+                    }
+                },
+                greeting::close);
     }
 
     @Override

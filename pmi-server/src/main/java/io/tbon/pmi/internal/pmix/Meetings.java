@@ -1,9 +1,10 @@
-package io.tbon.pmi.internal.exchange;
+package io.tbon.pmi.internal.pmix;
 
 import io.tbon.Payload;
 import io.tbon.PayloadWriter;
 import io.tbon.Request;
 import io.tbon.codegen.Message;
+import io.tbon.pmi.internal.exchange.PeerRequests;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -17,15 +18,15 @@ import java.util.Set;
  *
  * <p>The loop thread alone uses it. Both operations have one topic, which keeps a process's in order.
  */
-public final class Meetings {
-    public static final String TOPIC = ExchangeService.NAME + ".meet";
+final class Meetings {
+    static final String TOPIC = PmixService.NAME + ".meet";
 
     /** A process brings {@code here} of the {@code members} that one job has in a meeting. */
-    public record Share(String job, int here, int members) {}
+    record Share(String job, int here, int members) {}
 
     /** The request of one process. */
     @Message
-    public sealed interface Visit {
+    sealed interface Visit {
         /** Is answered with {@link Met}. The signature is what all who come to this meeting have in common. */
         record Arrival(Payload signature, List<String> jobs, List<Share> shares, Payload data) implements Visit {}
 
@@ -35,7 +36,7 @@ public final class Meetings {
 
     /** A number that no other meeting of the instance has, and the data of all. */
     @Message
-    public record Met(long number, Payload data) {}
+    record Met(long number, Payload data) {}
 
     private static final class Meeting {
         final List<Request> requests = new ArrayList<>();
@@ -63,7 +64,7 @@ public final class Meetings {
                 callOff(signature, meeting);
             }
         });
-        request.reply(PeerRequests.ready().build());
+        request.reply(PeerRequests.DONE);
     }
 
     private void arrive(Request request, Visit.Arrival arrival) {
@@ -83,8 +84,7 @@ public final class Meetings {
         }
         meetings.remove(signature);
         long number = (request.broker().id() + 1L) << Integer.SIZE | Integer.toUnsignedLong(held++);
-        Met met = new Met(number, meeting.data.build());
-        Payload answer = PeerRequests.ready().append(MetCodec.encode(met)).build();
+        Payload answer = MetCodec.encode(new Met(number, meeting.data.build()));
         meeting.requests.forEach(each -> each.reply(answer));
     }
 

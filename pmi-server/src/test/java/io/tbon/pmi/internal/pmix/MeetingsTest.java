@@ -1,30 +1,18 @@
-package io.tbon.pmi.internal.exchange;
+package io.tbon.pmi.internal.pmix;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tbon.Overlay;
-import io.tbon.OverlayBuilder;
 import io.tbon.Payload;
-import io.tbon.Simulation;
-import io.tbon.pmi.Exchange;
-import io.tbon.pmi.internal.exchange.Meetings.Share;
-import java.time.Duration;
+import io.tbon.pmi.SimulatedTree;
+import io.tbon.pmi.internal.pmix.Meetings.Share;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
 /** Collectives of two jobs, which meet at the root of a simulated tree. */
 class MeetingsTest {
-    private static final Duration PATIENCE = Duration.ofMinutes(1);
 
-    private final Simulation tree;
-
-    MeetingsTest() {
-        OverlayBuilder builder = Overlay.builder().size(3).processes(3);
-        Exchange.install(builder);
-        tree = Simulation.of(builder, 0);
-        tree.overlays().forEach(overlay -> tree.await(overlay.ready(), PATIENCE));
-    }
+    private final SimulatedTree tree = new SimulatedTree(3, 3);
 
     @Test
     void allAreAnsweredOnceEveryMemberOfBothJobsHasCome() {
@@ -32,7 +20,7 @@ class MeetingsTest {
         CompletableFuture<Payload> second = arrive(1, "y", new Share("a", 1, 3));
         assertThat(first).isNotDone();
 
-        Payload answer = tree.await(arrive(2, "z", new Share("b", 1, 1)), PATIENCE);
+        Payload answer = tree.await(arrive(2, "z", new Share("b", 1, 1)));
         assertThat(answer.text()).endsWith("xyz");
         assertThat(List.of(first.join(), second.join())).containsOnly(answer);
     }
@@ -53,8 +41,9 @@ class MeetingsTest {
     }
 
     private CompletableFuture<Payload> send(int broker, Meetings.Visit visit) {
-        CompletableFuture<Payload> answer = tree.broker(broker).request(0, Meetings.TOPIC, VisitCodec.encode(visit));
-        tree.runFor(Duration.ofMillis(50));
+        CompletableFuture<Payload> answer =
+                tree.simulation.broker(broker).request(0, Meetings.TOPIC, VisitCodec.encode(visit));
+        tree.settle();
         return answer;
     }
 }
