@@ -20,21 +20,25 @@ public final class JobSettings {
         if (count < 0) {
             throw new IllegalArgumentException("a host cannot have " + count + " slots");
         }
-        return new JobSettings(values.withSlots(count));
+        return new JobSettings(
+                new ServiceSettings(count, values.policy(), values.store(), values.directory(), values.departure()));
     }
 
     /** Sets who chooses among the queued jobs. Only the root's counts. */
     public JobSettings policy(SlotPolicy policy) {
-        return new JobSettings(values.withPolicy(policy));
+        return new JobSettings(
+                new ServiceSettings(values.slots(), policy, values.store(), values.directory(), values.departure()));
     }
 
     /** Stores the job table and the retained events there. Close it after the overlay. */
     public JobSettings state(StateDirectory directory) {
-        return new JobSettings(values.withState(directory.store(), directory.path()));
+        return new JobSettings(new ServiceSettings(
+                values.slots(), values.policy(), directory.store(), directory.path(), values.departure()));
     }
 
     /** Sets how this process leaves when {@link Jobs#shrink} lets it go. The default is {@link Overlay#leave}. */
     public JobSettings leaveBy(Consumer<Overlay> departure) {
-        return new JobSettings(values.withDeparture(departure));
+        return new JobSettings(
+                new ServiceSettings(values.slots(), values.policy(), values.store(), values.directory(), departure));
     }
 }

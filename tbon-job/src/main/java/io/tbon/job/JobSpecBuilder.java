@@ -178,7 +178,7 @@ public final class JobSpecBuilder {
 
     /**
      * Sends both output streams to files. Where the pattern has {@code %r}, the rank, each rank writes its own on its
-     * own host; otherwise the launching broker writes one for all. {@code %j} is the job's id, and {@code %%} a percent sign.
+     * own host; otherwise the job's leader writes one for all. {@code %j} is the job's id, and {@code %%} a percent sign.
      * Missing directories are made.
      */
     public JobSpecBuilder outputFiles(String pattern) {

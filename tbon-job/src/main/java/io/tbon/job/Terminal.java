@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.tbon.Payload;
 import io.tbon.Threads;
+import io.tbon.job.internal.posix.ProcFiles;
 import io.tbon.job.internal.posix.Sessions;
 import io.tbon.job.internal.posix.TerminalModes;
 import java.io.FileDescriptor;
@@ -28,6 +29,10 @@ import org.jspecify.annotations.Nullable;
 public final class Terminal {
     private static final int INPUT_CHUNK_BYTES = 256 * 1024;
     private static final long FOREGROUND_POLL_NS = TimeUnit.MILLISECONDS.toNanos(200);
+
+    // The fields of stat, numbered as in proc(5).
+    private static final int STAT_GROUP = 5;
+    private static final int STAT_FOREGROUND = 8;
 
     private Terminal() {}
 
@@ -65,10 +70,8 @@ public final class Terminal {
     public static boolean inBackground() {
         try (InputStream in = new FileInputStream("/proc/self/stat")) {
             String stat = new String(in.readAllBytes(), ISO_8859_1);
-            String[] fields = stat.substring(stat.lastIndexOf(')') + 2).split(" ", 7);
-            String group = fields[2];
-            String foreground = fields[5];
-            return !foreground.equals("-1") && !foreground.equals(group);
+            String foreground = ProcFiles.statField(stat, STAT_FOREGROUND);
+            return !foreground.equals("-1") && !foreground.equals(ProcFiles.statField(stat, STAT_GROUP));
         } catch (IOException e) {
             return false;
         }

@@ -1,11 +1,10 @@
 package io.tbon.job;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
 import io.tbon.Payload;
 import io.tbon.job.internal.posix.RawMode;
 import io.tbon.job.internal.posix.TerminalModes;
 import io.tbon.job.internal.posix.Terminals;
+import io.tbon.job.internal.shared.PathBytes;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.concurrent.TimeUnit;
@@ -64,9 +63,7 @@ public final class TerminalRelay implements AutoCloseable {
         boolean needsReturns = piece.stream() == Output.Stream.STDOUT ? piece.rank() != rank : errorsAreShown;
         return raw == null || !needsReturns
                 ? piece.bytes()
-                : Payload.wrap(new String(piece.bytes().toArray(), ISO_8859_1)
-                        .replace("\n", "\r\n")
-                        .getBytes(ISO_8859_1));
+                : PathBytes.ofRaw(PathBytes.raw(piece.bytes()).replace("\n", "\r\n"));
     }
 
     /** Runs the task with the terminal's earlier modes, as it should have while this process is stopped. */

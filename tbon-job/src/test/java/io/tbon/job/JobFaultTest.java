@@ -11,8 +11,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.tbon.BrokerSet;
 import io.tbon.Payload;
 import io.tbon.testkit.Slow;
-import java.io.File;
-import java.lang.management.ManagementFactory;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -102,13 +100,13 @@ class JobFaultTest {
     void twoThousandJobsLeaveHeapDescriptorsAndThreadsFlat() {
         try (TestTree tree = new TestTree(2, 1)) {
             runJobs(tree, 100);
-            long heapBytes = heapAfterCollection();
+            long heapBytes = Footprint.heapBytes();
             Footprint before = Footprint.now();
 
             runJobs(tree, 2000);
 
             eventually(() -> Footprint.now().isWithin(before));
-            assertThat(heapAfterCollection() - heapBytes).isLessThan(512 * 1024);
+            assertThat(Footprint.heapBytes() - heapBytes).isLessThan(512 * 1024);
         }
     }
 
@@ -136,27 +134,6 @@ class JobFaultTest {
             assertThat(batch)
                     .allSatisfy(
                             job -> assertThat(finish(job).succeeded().stdout()).isEqualTo("hello\n"));
-        }
-    }
-
-    private static long heapAfterCollection() {
-        System.gc();
-        return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
-    }
-
-    private record Footprint(long threads, int descriptors, long children) {
-        static Footprint now() {
-            long threads = Thread.getAllStackTraces().keySet().stream()
-                    .filter(thread -> thread.getName().startsWith("tbon"))
-                    .count();
-            return new Footprint(
-                    threads,
-                    new File("/proc/self/fd").list().length,
-                    ProcessHandle.current().children().count());
-        }
-
-        boolean isWithin(Footprint other) {
-            return threads <= other.threads && descriptors <= other.descriptors && children <= other.children;
         }
     }
 }

@@ -9,8 +9,6 @@ import static io.tbon.job.TestTree.sh;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tbon.testkit.Needs;
-import java.io.File;
-import java.lang.management.ManagementFactory;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -36,21 +34,21 @@ class ManyJobsTest {
     @Test
     void jobsLeaveDescriptorsThreadsAndHeapFlat() {
         runEchoes(1);
-        long threads = threadsNamed("tbon-");
+        long threads = Footprint.threadsNamed("tbon-");
         runEchoes(HISTORY);
-        int descriptors = descriptors();
-        long heapBytes = heapBytes();
+        int descriptors = Footprint.now().descriptors();
+        long heapBytes = Footprint.heapBytes();
 
         runEchoes(JOBS);
 
-        eventually(() -> descriptors() <= descriptors && threadsNamed("tbon-") <= threads);
-        eventually(() -> heapBytes() - heapBytes < 128 * 1024);
+        eventually(() -> Footprint.now().descriptors() <= descriptors && Footprint.threadsNamed("tbon-") <= threads);
+        eventually(() -> Footprint.heapBytes() - heapBytes < 128 * 1024);
     }
 
     @Test
     void aJobThatNeverUsesPmixGetsNoPortOrThreadForIt() {
         tree.run(sh(1, "true")).succeeded();
-        long threads = threadsNamed("tbon-pmix");
+        long threads = Footprint.threadsNamed("tbon-pmix");
         List<Job> jobs = new ArrayList<>();
         List<String> addresses = new ArrayList<>();
         for (int i = 0; i < 4; i++) {
@@ -59,7 +57,7 @@ class ManyJobsTest {
         }
 
         assertThat(addresses).containsOnly(addresses.get(0)).allMatch(address -> address.contains("127.0.0.1:"));
-        assertThat(threadsNamed("tbon-pmix")).isLessThanOrEqualTo(threads);
+        assertThat(Footprint.threadsNamed("tbon-pmix")).isLessThanOrEqualTo(threads);
     }
 
     @Test
@@ -113,20 +111,5 @@ class ManyJobsTest {
                 assertThat(finish(running.remove()).succeeded().stdout()).isEqualTo("job\n");
             }
         }
-    }
-
-    private static int descriptors() {
-        return new File("/proc/self/fd").list().length;
-    }
-
-    private static long threadsNamed(String prefix) {
-        return Thread.getAllStackTraces().keySet().stream()
-                .filter(thread -> thread.getName().startsWith(prefix))
-                .count();
-    }
-
-    private static long heapBytes() {
-        ManagementFactory.getMemoryMXBean().gc();
-        return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
     }
 }

@@ -131,7 +131,7 @@ class SpawnTest extends SharedTree {
     void psSignalsAndCancellingReachChildrenWhoseParentHasEnded() {
         Job job = tree.launch(job(1, "spawn 2 'trap \"echo usr1\" USR1; echo $$; while :; do sleep 0.05; done'"));
         List<String> pids = readLines(job, 2);
-        assertThat(tree.jobs.ranks(tree.root().broker(0), job.id()).join().orElseThrow())
+        assertThat(tree.ranksOf(job))
                 .filteredOn(rank -> rank.rank() > 0)
                 .extracting(rank -> Long.toString(rank.pid()))
                 .containsExactlyInAnyOrderElementsOf(pids);

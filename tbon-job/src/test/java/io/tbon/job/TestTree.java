@@ -117,6 +117,10 @@ final class TestTree implements AutoCloseable {
         return jobs.launch(root().broker(0), spec.build());
     }
 
+    List<RankStatus> ranksOf(Job job) {
+        return jobs.ranks(root().broker(0), job.id()).join().orElseThrow();
+    }
+
     Ended run(JobSpecBuilder spec) {
         return finish(launch(spec));
     }

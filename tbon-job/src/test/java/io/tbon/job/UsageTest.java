@@ -17,7 +17,7 @@ class UsageTest extends SharedTree {
         Job job = tree.launch(sh(4, "echo $PMI_RANK $$; exit $PMI_RANK").keepGoing(true));
         List<String> pids = finish(job).lines();
 
-        List<RankStatus> ranks = ranksOf(tree, job);
+        List<RankStatus> ranks = tree.ranksOf(job);
 
         assertThat(ranks)
                 .extracting(RankStatus::host, rank -> rank.exitCode().getAsInt())
@@ -35,7 +35,7 @@ class UsageTest extends SharedTree {
                 esac""").keepGoing(true));
         finish(job);
 
-        List<RankStatus> ranks = ranksOf(tree, job);
+        List<RankStatus> ranks = tree.ranksOf(job);
 
         assertThat(ranks.get(0).cpuTime()).isBetween(Duration.ofMillis(800), Duration.ofMillis(1500));
         assertThat(ranks.get(1).peakMemoryBytes()).isBetween(900L << 20, 920L << 20);
@@ -51,14 +51,10 @@ class UsageTest extends SharedTree {
             own.overlays.get(1).close();
             finish(job).exited(125);
 
-            assertThat(ranksOf(own, job))
+            assertThat(own.ranksOf(job))
                     .extracting(RankStatus::rank, RankStatus::host, RankStatus::state)
                     .endsWith(tuple(2, "host1", RankStatus.State.LOST), tuple(3, "host1", RankStatus.State.LOST))
                     .hasSize(4);
         }
-    }
-
-    private static List<RankStatus> ranksOf(TestTree over, Job job) {
-        return over.jobs.ranks(over.root().broker(0), job.id()).join().orElseThrow();
     }
 }

@@ -3,12 +3,8 @@ package io.tbon.job.internal.binding;
 import io.tbon.job.Resource;
 import io.tbon.job.internal.posix.CpuMask;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.EnumMap;
 import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Counts what this host has. It blocks. */
@@ -38,12 +34,5 @@ public final class HostParts {
             countedAllKinds = allKinds;
         }
         return counted;
-    }
-
-    /** Returns a figure of {@code /proc/meminfo} in bytes, or 0 if it has none of that name. */
-    public static long memory(String name) throws IOException {
-        Matcher line =
-                Pattern.compile("(?m)^" + name + ": *(\\d+) kB").matcher(Files.readString(Path.of("/proc/meminfo")));
-        return line.find() ? Long.parseLong(line.group(1)) << 10 : 0;
     }
 }

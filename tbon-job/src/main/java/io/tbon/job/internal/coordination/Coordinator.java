@@ -13,19 +13,15 @@ import io.tbon.job.Signal;
 import io.tbon.job.SpawnPolicy;
 import io.tbon.job.WindowSize;
 import io.tbon.job.internal.follower.FollowerService;
-import io.tbon.job.internal.follower.RankNews;
 import io.tbon.job.internal.follower.WorldOrder;
 import io.tbon.job.internal.follower.WorldOrderCodec;
-import io.tbon.job.internal.host.HostSurvey;
-import io.tbon.job.internal.host.MasterPort;
 import io.tbon.job.internal.layout.JobLayout;
 import io.tbon.job.internal.output.FilePattern;
 import io.tbon.job.internal.output.JobOutput;
 import io.tbon.job.internal.ranks.Failure;
+import io.tbon.job.internal.ranks.RankNews;
 import io.tbon.job.internal.store.Demand;
 import io.tbon.job.internal.store.Hold;
-import io.tbon.job.internal.table.TableCalls;
-import io.tbon.job.internal.table.TableMessages.HoldChange;
 import io.tbon.pmi.JobAttributes;
 import io.tbon.pmi.KeySpace;
 import io.tbon.pmi.RankMap;
@@ -34,15 +30,14 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Leads one job from the broker that launched it. The job's first {@link World} and those that its ranks spawn share one
- * output, one timeout and one result, and whatever ends one of them ends all.
+ * Leads one job. Its first {@link World} and those that its ranks spawn share one output,
+ * one timeout and one result, and whatever ends one of them ends all.
  */
 public final class Coordinator {
     private static final long MAX_RANK_BYTES =
@@ -92,7 +87,7 @@ public final class Coordinator {
         this.spec = spec;
         this.map = map;
         requestedNs = from.nanoTime();
-        output = new JobOutput(from, spec, awaitsSlots() ? JobSpec.MAX_RANKS : map.size());
+        output = new JobOutput(from, spec, map.size());
         ending = new JobEnding(from, spec, family, output, result, this::conclude);
     }
 
@@ -134,9 +129,6 @@ public final class Coordinator {
         gpus = hold.gpus();
         spec = FilePattern.forJob(spec, id);
         requestedNs = spec.queued() ? from.nanoTime() : requestedNs;
-        if (map.size() > 1) {
-            output.expectSeveralRanks();
-        }
         if (!warning.isEmpty()) {
             output.warn(warning);
         }
@@ -146,8 +138,11 @@ public final class Coordinator {
             return;
         }
         startTimeout();
-        if (awaitsSlots() || spec.torch() || spec.placement().mapReport() != PlacementRules.MapReport.NONE) {
-            survey(hold.pending()).whenCompleteAsync((none, error) -> runAfterSurvey(error), from);
+        if (!hold.pending().isEmpty()
+                || spec.torch()
+                || spec.placement().mapReport() != PlacementRules.MapReport.NONE) {
+            JobSurvey survey = new JobSurvey(from, spec, hold);
+            survey.take(output).whenCompleteAsync((none, error) -> runAfter(survey, error), from);
         } else {
             run();
         }
@@ -157,37 +152,10 @@ public final class Coordinator {
         spec.timeout().ifPresent(limit -> ending.startTimeout(limit, () -> first != null && first.isAccepted()));
     }
 
-    /** Whether the map is only a first guess, until the hosts have counted their sockets or the like. */
-    private boolean awaitsSlots() {
-        return spec.placement().affinity().ranksPerDomain() > 0 && !spec.queued();
-    }
-
-    private CompletableFuture<Void> survey(BrokerSet brokers) {
-        CompletableFuture<Void> placed = awaitsSlots()
-                ? HostSurvey.mapByParts(from, spec.toBuilder().brokers(brokers).build())
-                        .thenCompose(this::holdInstead)
-                : CompletableFuture.completedFuture(null);
-        if (spec.torch()) {
-            placed = placed.thenCompose(none -> MasterPort.choose(from, spec, map))
-                    .thenAccept(chosen -> spec = chosen);
-        }
-        return placed.thenCompose(none -> {
-            return spec.placement().mapReport() == PlacementRules.MapReport.NONE
-                    ? CompletableFuture.completedFuture(null)
-                    : HostSurvey.describe(from, spec, map).thenAccept(output::beginWith);
-        });
-    }
-
-    private CompletableFuture<Void> holdInstead(RankMap actual) {
-        map = actual;
-        return TableCalls.hold(from, new HoldChange(id, id, Optional.of(actual)))
-                .thenAccept(holds -> gpus = holds.orElse(List.of()).stream()
-                        .findFirst()
-                        .map(Hold::gpus)
-                        .orElse(Map.of()));
-    }
-
-    private void runAfterSurvey(@Nullable Throwable error) {
+    private void runAfter(JobSurvey survey, @Nullable Throwable error) {
+        spec = survey.spec;
+        map = survey.map;
+        gpus = survey.gpus;
         if (error != null) {
             boolean refused = error.getCause() instanceof IllegalArgumentException;
             fail(refused ? JobResult.BAD_PATH : JobResult.TBON_FAILED, Threads.explain(error));
@@ -200,6 +168,9 @@ public final class Coordinator {
     }
 
     private void run() {
+        if (map.size() > 1) {
+            output.expectSeveralRanks();
+        }
         if (spec.inputRank() >= map.size()) {
             ending.decide(JobResult.BAD_PATH, "the job has no rank " + spec.inputRank() + " to take the input");
             finish();
@@ -258,7 +229,6 @@ public final class Coordinator {
 
     /** Sends bytes to the rank that takes input, or the end of its input if there are none. The future holds whether it takes more. */
     public CompletableFuture<Boolean> input(Payload bytes) {
-
         return started.thenCompose(all -> spec.mock()
                         ? CompletableFuture.completedFuture(Payload.EMPTY)
                         : toInputRank(new WorldOrder.Input(id, bytes)))

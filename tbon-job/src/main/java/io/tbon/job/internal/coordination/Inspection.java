@@ -35,7 +35,7 @@ import java.util.function.LongFunction;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
-/** Asks a job's processes where its ranks are, from the broker that launched it. */
+/** Asks a job's processes where its ranks are, from its leader. */
 public final class Inspection {
     /** Within the 30 seconds for which a client of the control socket waits. */
     public static final Duration PATIENCE = LocalStacks.TIME_LIMIT.plusSeconds(6);

@@ -6,6 +6,7 @@ import io.tbon.job.JobResult;
 import io.tbon.job.JobSpec;
 import io.tbon.job.Signal;
 import io.tbon.job.internal.output.JobOutput;
+import io.tbon.job.internal.shared.OneLine;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
@@ -17,8 +18,6 @@ import org.jspecify.annotations.Nullable;
 final class JobEnding {
     /** Ranks that tbon ends of its own accord get little time, since nobody is waiting for their work. */
     private static final Duration FAILURE_GRACE = Duration.ofSeconds(1);
-
-    private static final int MAX_CAUSE_CHARS = 1000;
 
     /** Completes when the ranks have been told to end. */
     final CompletableFuture<Void> ordered = new CompletableFuture<>();
@@ -77,7 +76,7 @@ final class JobEnding {
     void decide(int code, String why) {
         if (cause == null) {
             exitCode = code;
-            cause = why.substring(0, Math.min(why.length(), MAX_CAUSE_CHARS)).replaceAll("\\p{Cntrl}+", " ");
+            cause = OneLine.of(why);
         }
     }
 

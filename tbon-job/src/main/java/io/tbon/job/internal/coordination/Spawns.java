@@ -28,7 +28,7 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Serves the spawns of one job, at the broker that launched it. A spawn that cannot start is its caller's error, and not
+ * Serves the spawns of one job, at its leader. A spawn that cannot start is its caller's error, and not
  * the job's failure. The loop thread alone uses it.
  */
 final class Spawns {

@@ -32,7 +32,7 @@ import org.agrona.collections.IntArrayList;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One {@code MPI_COMM_WORLD} of a job, at the broker that launched it: the ranks that the job began with, or those of one
+ * One {@code MPI_COMM_WORLD} of a job, at its leader: the ranks that the job began with, or those of one
  * spawn. One query starts the ranks, and another is answered at their end. Only a process that is slow to start them, or to
  * deliver their output, is asked about that too. A failure never skips a step: it signals the ranks, and the steps run out.
  *

@@ -9,9 +9,13 @@ sealed interface CopyStep {
     /** The name that the sender drew for the copy. */
     String copy();
 
-    /** Has a {@link FileTarget}. */
-    record Open(String copy, String destinationUri, String fileUri, String permissions, Payload listing)
-            implements CopyStep {}
+    /**
+     * Begins a copy. Paths travel as their bytes, whatever each host's locale is.
+     *
+     * @param name what it is called where the destination is a directory
+     * @param listing its {@link ListedFile}s
+     */
+    record Open(String copy, Payload destination, Payload name, Payload listing) implements CopyStep {}
 
     record Write(String copy, long offset, Payload bytes) implements CopyStep {}
 

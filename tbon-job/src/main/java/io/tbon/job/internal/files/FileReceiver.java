@@ -85,7 +85,7 @@ final class FileReceiver {
 
     /** The last answer waits until nothing else is left on the disk. */
     private boolean work() throws IOException, InterruptedException {
-        try (IncomingCopy copy = new IncomingCopy(FileTarget.of((CopyStep.Open) read(opening)))) {
+        try (IncomingCopy copy = new IncomingCopy((CopyStep.Open) read(opening))) {
             copy.begin();
             for (boolean whole = false; !whole; ) {
                 loop.execute(this::answerOldest);

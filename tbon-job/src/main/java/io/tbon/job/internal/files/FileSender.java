@@ -8,14 +8,17 @@ import io.tbon.Payload;
 import io.tbon.Reducer;
 import io.tbon.Reduction;
 import io.tbon.job.SourceFile;
+import io.tbon.job.internal.shared.PathBytes;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.security.MessageDigest;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.Set;
@@ -48,7 +51,7 @@ public final class FileSender {
     /** Returns each host that has not got the file, with the cause. */
     public Map<String, String> send(SourceFile file, Path destination) throws IOException {
         try (file) {
-            ask(FileTarget.of(file, destination).open(id));
+            ask(new CopyStep.Open(id, PathBytes.of(destination), ListedFile.bytesOf(file.name()), listingOf(file)));
             awaitAllBut(0);
             MessageDigest digest = IncomingCopy.newDigest();
             for (long offset = 0; !receivers.isEmpty(); offset += CHUNK_BYTES) {
@@ -70,6 +73,14 @@ public final class FileSender {
         Map<String, String> byHost = new LinkedHashMap<>();
         failures.forEach((broker, cause) -> byHost.put(hostOf(broker), cause));
         return Collections.unmodifiableMap(byHost);
+    }
+
+    /** A lone file is a listing of one, whose length shows only at its end. */
+    private static Payload listingOf(SourceFile file) {
+        String permissions = PosixFilePermissions.toString(file.permissions());
+        ListedFile lone =
+                new ListedFile(Payload.EMPTY, ListedFile.Kind.FILE, permissions, Long.MAX_VALUE, Payload.EMPTY);
+        return file.listing().isEmpty() ? ListedFileCodec.encodeAll(List.of(lone)) : file.listing();
     }
 
     /** A host's living process stands for the others there. */

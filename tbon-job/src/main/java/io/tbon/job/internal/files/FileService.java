@@ -1,11 +1,11 @@
 package io.tbon.job.internal.files;
 
 import io.tbon.Broker;
-import io.tbon.BrokerState;
 import io.tbon.Member;
 import io.tbon.Overlay;
 import io.tbon.Request;
 import io.tbon.Service;
+import io.tbon.job.internal.layout.JobLayout;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -71,7 +71,7 @@ public final class FileService implements Service {
     }
 
     private void changed(Member member) {
-        if (member.state() == BrokerState.LOST || member.state() == BrokerState.OFFLINE) {
+        if (JobLayout.isGone(member)) {
             for (FileReceiver receiver : List.copyOf(receivers.values())) {
                 if (receiver.sender == member.broker()) {
                     receiver.abandon("the sender has gone");

@@ -39,12 +39,11 @@ final class IncomingCopy implements Closeable {
     private long channelStart = -1;
     private long digestedBytes;
 
-    IncomingCopy(FileTarget target) {
-        listing = target.entries();
-        named = Files.isDirectory(target.destination())
-                ? target.destination().resolve(target.name())
-                : target.destination();
-        destination = PathBytes.of(named);
+    IncomingCopy(CopyStep.Open copy) {
+        listing = ListedFileCodec.decodeAll(copy.listing());
+        boolean into = Files.isDirectory(PathBytes.toPath(copy.destination()));
+        destination = into ? PathBytes.resolve(copy.destination(), copy.name()) : copy.destination();
+        named = PathBytes.toPath(destination);
         workspace = new Workspace(named);
     }
 

@@ -33,7 +33,7 @@ record ListedFile(Payload path, Kind kind, String permissions, long size, Payloa
         return PathBytes.toPath(Payload.concat(List.of(directory, path)));
     }
 
-    /** Returns the bytes of a link's target, which unlike those of {@link PathBytes} may be relative. */
+    /** Returns the bytes of a name or a link's target, which unlike those of {@link PathBytes} may be relative. */
     static Payload bytesOf(Path target) {
         Payload absolute = PathBytes.of(Path.of("/").resolve(target));
         return target.isAbsolute() ? absolute : absolute.slice(1, absolute.length() - 1);

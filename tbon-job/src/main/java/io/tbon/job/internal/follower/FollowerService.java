@@ -17,6 +17,7 @@ import io.tbon.job.internal.layout.EndedRanks;
 import io.tbon.job.internal.layout.JobLayout;
 import io.tbon.job.internal.posix.Features;
 import io.tbon.job.internal.ranks.Assignment;
+import io.tbon.job.internal.ranks.LeaderLink;
 import io.tbon.job.internal.ranks.LocalJob;
 import io.tbon.job.internal.ranks.RankHost;
 import io.tbon.job.internal.ranks.RankReport;
@@ -256,7 +257,7 @@ public final class FollowerService implements Service, MetricSource {
             try {
                 Assignment assignment = assignment(WorldLaunchCodec.decode(request.payload()));
                 LocalJob job = new LocalJob(
-                        started, assignment, new RemoteLauncher(request.broker(), request.sender(), assignment.job()));
+                        started, assignment, new LeaderLink(request.broker(), request.sender(), assignment.job()));
                 jobs.put(
                         assignment.id(),
                         new Entry(
@@ -289,7 +290,6 @@ public final class FollowerService implements Service, MetricSource {
         if (launch.spec().rehearsal() && rankCount() > 0) {
             throw new IllegalStateException(BUSY);
         }
-
         RankMap map = launch.map();
         int[] brokers = map.brokers()
                 .intersection(overlay.placement().brokers(overlay.process()))
@@ -308,7 +308,7 @@ public final class FollowerService implements Service, MetricSource {
             spaces.get(0).leaveUntimed();
         }
         Membership members = overlay.membership();
-        boolean onLaunchersHost = members.member(launch.caller())
+        boolean onCallersHost = members.member(launch.caller())
                 .host()
                 .equals(members.member(loop.id()).host());
         return new Assignment(
@@ -318,7 +318,7 @@ public final class FollowerService implements Service, MetricSource {
                 launch.spec(),
                 map,
                 spaces,
-                onLaunchersHost,
+                onCallersHost,
                 launch.windowBytes(),
                 launch.gpus().getOrDefault(members.member(loop.id()).host(), new int[0]));
     }

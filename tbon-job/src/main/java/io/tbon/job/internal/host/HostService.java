@@ -8,6 +8,7 @@ import io.tbon.Threads;
 import io.tbon.job.Resource;
 import io.tbon.job.internal.binding.Gpus;
 import io.tbon.job.internal.binding.HostParts;
+import io.tbon.job.internal.posix.ProcFiles;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -55,8 +56,8 @@ public final class HostService implements Service {
                 slots,
                 host.count(!request.payload().isEmpty()),
                 Gpus.count(System.getenv()),
-                HostParts.memory("MemTotal"),
-                HostParts.memory("MemAvailable"));
+                ProcFiles.numberOf("/proc/meminfo", "MemTotal", 10) << 10,
+                ProcFiles.numberOf("/proc/meminfo", "MemAvailable", 10) << 10);
         broker.overlay().threads().call("tbon-topology", look).whenComplete((facts, error) -> {
             if (error == null) {
                 request.reply(HostFactsCodec.encode(facts));

@@ -24,7 +24,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * What a launcher asks of a job's hosts before any rank starts, since only they know their topologies. A future fails
+ * What a leader asks of a job's hosts before any rank starts, since only they know their topologies. A future fails
  * with an {@link IllegalArgumentException} if a host cannot give what the job asks for.
  */
 public final class HostSurvey {
@@ -56,7 +56,6 @@ public final class HostSurvey {
 
     /** Returns a line of {@code RANK HOST CPUS} for each rank. */
     public static CompletableFuture<List<String>> describe(Broker from, JobSpec spec, RankMap map) {
-
         return ask(from, map.brokers(), new PlacementQuestion(spec, Optional.of(map)))
                 .thenApply(answers -> {
                     String[] lines = new String[map.size()];

@@ -97,9 +97,7 @@ final class KeptFile {
 
     /** Another instance's job may have had the same id. */
     private Path create(Path directory) throws IOException {
-        int before = spec.limits().isPresent()
-                ? ChildLimits.setThreadUmask(spec.limits().get().umask())
-                : ChildLimits.UNCHANGED;
+        int before = ChildLimits.setThreadUmask(spec.limits());
         try {
             for (int count = 1; ; count++) {
                 Path file = directory.resolve(stem + (count == 1 ? "" : "-" + count) + suffix);
@@ -110,9 +108,7 @@ final class KeptFile {
                 }
             }
         } finally {
-            if (before != ChildLimits.UNCHANGED) {
-                ChildLimits.setThreadUmask(before);
-            }
+            ChildLimits.restoreUmask(before);
         }
     }
 

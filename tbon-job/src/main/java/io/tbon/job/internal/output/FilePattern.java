@@ -1,9 +1,7 @@
 package io.tbon.job.internal.output;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
-import io.tbon.Payload;
 import io.tbon.job.JobSpec;
+import io.tbon.job.internal.shared.PathBytes;
 
 /** The names of a job's output files. Paths are strings of one char a byte. Any thread may use it. */
 public final class FilePattern {
@@ -12,7 +10,7 @@ public final class FilePattern {
 
     public FilePattern(JobSpec spec) {
         this.spec = spec;
-        pattern = new String(spec.outputFiles().toArray(), ISO_8859_1);
+        pattern = PathBytes.raw(spec.outputFiles());
     }
 
     /** Returns the job with its id in place of {@code %j}. */
@@ -20,14 +18,11 @@ public final class FilePattern {
         if (spec.outputFiles().isEmpty()) {
             return spec;
         }
-        String pattern = new FilePattern(spec)
-                .pattern
+        String pattern = PathBytes.raw(spec.outputFiles())
                 .replace("%%", "\0")
                 .replace("%j", Long.toString(id))
                 .replace("\0", "%%");
-        return spec.toBuilder()
-                .outputFiles(Payload.wrap(pattern.getBytes(ISO_8859_1)))
-                .build();
+        return spec.toBuilder().outputFiles(PathBytes.ofRaw(pattern)).build();
     }
 
     /** Returns whether each rank has a file of its own. */
@@ -41,8 +36,7 @@ public final class FilePattern {
     }
 
     public String path(int rank) {
-        return new String(
-                spec.resolve(Payload.wrap(expand(rank).getBytes(ISO_8859_1))).toArray(), ISO_8859_1);
+        return PathBytes.raw(spec.resolve(PathBytes.ofRaw(expand(rank))));
     }
 
     private String expand(int rank) {

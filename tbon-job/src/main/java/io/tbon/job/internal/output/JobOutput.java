@@ -7,6 +7,7 @@ import io.tbon.Threads;
 import io.tbon.job.JobResult;
 import io.tbon.job.JobSpec;
 import io.tbon.job.Output;
+import io.tbon.job.internal.shared.OneLine;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
@@ -15,11 +16,10 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** A job's output at its launcher: frames come in, and lines go to the reader or to the file that all ranks share. */
+/** A job's output at its leader: frames come in, and lines go to the reader or to the file that all ranks share. */
 public final class JobOutput {
     private static final Duration TICK = Duration.ofMillis(20);
     private static final int MAX_WARNINGS = 20;
-    private static final int MAX_WARNING_CHARS = 1000;
 
     /** What the job's reader gets. Any thread may use it. */
     public final OutputQueue forReader;
@@ -89,8 +89,7 @@ public final class JobOutput {
 
     /** Gives the reader one line of tbon's own on standard error, unless it has had that one or too many. */
     public void warn(String text) {
-        String line = "tbon: "
-                + text.substring(0, Math.min(text.length(), MAX_WARNING_CHARS)).replaceAll("\\p{Cntrl}+", " ");
+        String line = "tbon: " + OneLine.of(text);
         if (warnings.size() < MAX_WARNINGS && warnings.add(line)) {
             Output piece = new Output(0, Output.Stream.STDERR, Payload.of(line + "\n"));
             if (file == null) {

@@ -11,10 +11,10 @@ public final class Labels {
     public static final int MAX_PIECE_BYTES = 64 * 1024;
 
     /** Leaves the lines as they are. */
-    public static final Labels NONE = new Labels("", 0, "");
+    static final Labels NONE = new Labels("", 0, "");
 
     /** As in {@code [7] }. */
-    public static final Labels BRACKETS = new Labels("[", 0, "] ");
+    static final Labels BRACKETS = new Labels("[", 0, "] ");
 
     private final String before;
     private final int width;

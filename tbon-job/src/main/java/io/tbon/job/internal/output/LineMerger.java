@@ -14,9 +14,9 @@ import org.jspecify.annotations.Nullable;
  * limit, or its rank's host says that the rank has paused. Time alone shows nothing and cuts nothing, since the delay may
  * be tbon's own. One thread uses it, and gives it the time.
  */
-public final class LineMerger {
+final class LineMerger {
     /** The longest line that is sure to stay whole. */
-    public static final int MAX_LINE_BYTES = 4 << 20;
+    static final int MAX_LINE_BYTES = 4 << 20;
 
     /** How long all ranks must be quiet for a paused line to be shown. */
     private static final long QUIET_NS = 100_000_000;
@@ -44,15 +44,14 @@ public final class LineMerger {
      *
      * @param alone whether there is one writer only, whose every write can then be shown at once
      */
-    public LineMerger(
-            Output.Stream stream, boolean alone, Labels labels, OutputBudget budget, Consumer<Output> reader) {
+    LineMerger(Output.Stream stream, boolean alone, Labels labels, OutputBudget budget, Consumer<Output> reader) {
         out = new SharedStream(stream, labels, reader);
         this.alone = alone;
         this.budget = budget;
     }
 
     /** Takes a rank's next frame, whose bytes may be cut anywhere. */
-    public void accept(OutputFrame frame, long nowNs) {
+    void accept(OutputFrame frame, long nowNs) {
         int key = 2 * frame.rank() + (frame.stream() == Output.Stream.STDOUT ? 0 : 1);
         RankStream known = midLine.get(key);
         RankStream writer = known != null ? known : new RankStream(frame.rank());
@@ -78,7 +77,7 @@ public final class LineMerger {
     }
 
     /** Shows everything, since no rank will write again. */
-    public void endAll(long nowNs) {
+    void endAll(long nowNs) {
         while (out.owner() != null) {
             out.interrupt(nowNs);
         }
@@ -99,7 +98,7 @@ public final class LineMerger {
     }
 
     /** Returns whether time alone could make more appear. */
-    public boolean needsTick() {
+    boolean needsTick() {
         return ticksMatter;
     }
 
@@ -107,7 +106,7 @@ public final class LineMerger {
      * Shows the newest paused line if the ranks are quiet. It cuts another rank's short only if it came well after it:
      * lines that were begun together are likely to be finished together.
      */
-    public void tick(long nowNs) {
+    void tick(long nowNs) {
         if (isOwnerSlow() && out.waitedNs(nowNs) >= PATIENCE_NS) {
             out.interrupt(nowNs);
         }

@@ -10,7 +10,7 @@ import java.util.Queue;
  * Takes the messages of a job's processes, and merges them into a queue while that has room. A message is answered only
  * when the queue has room again, which is what slows the ranks. One thread uses it, and gives it the time.
  */
-public final class MergedOutput {
+final class MergedOutput {
     private final OutputQueue queue;
     private final LineMerger stdout;
     private final LineMerger stderr;
@@ -22,7 +22,7 @@ public final class MergedOutput {
     private record Message(Payload frames, Runnable answer) {}
 
     /** With {@code oneStream}, standard error's lines go between those of standard output. */
-    public MergedOutput(OutputQueue queue, OutputBudget budget, int ranks, Labels labels, boolean oneStream) {
+    MergedOutput(OutputQueue queue, OutputBudget budget, int ranks, Labels labels, boolean oneStream) {
         this.queue = queue;
         boolean alone = ranks == 1 && !oneStream;
         stdout = new LineMerger(Output.Stream.STDOUT, alone, labels, budget, this::pass);
@@ -30,28 +30,28 @@ public final class MergedOutput {
     }
 
     /** Leaves it to the reader to end a rank's unfinished line where another's follows. */
-    public void omitLineBreaks() {
+    void omitLineBreaks() {
         lineBreaks = false;
     }
 
     /** Says that more ranks will write than the job began with. */
-    public void expectSeveralRanks() {
+    void expectSeveralRanks() {
         stdout.expectSeveralWriters();
         stderr.expectSeveralWriters();
     }
 
     /** Puts a line on standard error, as soon as no rank's line is half shown there. */
-    public void interject(Output line) {
+    void interject(Output line) {
         interjections.add(line);
         passInterjections();
     }
 
-    public void receive(Payload frames, Runnable answer) {
+    void receive(Payload frames, Runnable answer) {
         unmerged.add(new Message(frames, answer));
     }
 
     /** Merges and answers as many messages as there is room for. */
-    public void proceed(long nowNs) {
+    void proceed(long nowNs) {
         while (!queue.isFull() && !(unanswered.isEmpty() && unmerged.isEmpty())) {
             if (unanswered.isEmpty()) {
                 mergeNext(nowNs);
@@ -63,12 +63,12 @@ public final class MergedOutput {
     }
 
     /** Returns whether time alone could make more appear. */
-    public boolean needsTick() {
+    boolean needsTick() {
         return unmerged.isEmpty() && unanswered.isEmpty() && (stdout.needsTick() || stderr.needsTick());
     }
 
     /** The rest of a line may be among the messages that wait, so time counts only while there are none. */
-    public void tick(long nowNs) {
+    void tick(long nowNs) {
         if (unmerged.isEmpty() && unanswered.isEmpty()) {
             stdout.tick(nowNs);
             stderr.tick(nowNs);
@@ -77,7 +77,7 @@ public final class MergedOutput {
     }
 
     /** Merges all that is left, since no rank will write again. */
-    public void end(long nowNs) {
+    void end(long nowNs) {
         try {
             while (!unmerged.isEmpty()) {
                 mergeNext(nowNs);

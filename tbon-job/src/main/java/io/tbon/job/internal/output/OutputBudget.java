@@ -46,7 +46,7 @@ public final class OutputBudget {
     }
 
     /**
-     * Gives a job that is launched here the window for each of its processes. The more jobs run, the smaller it is.
+     * Gives a job that is led here the window for each of its processes. The more jobs run, the smaller it is.
      *
      * @throws io.tbon.LimitException if even the minimum does not fit the heap
      */
@@ -62,7 +62,7 @@ public final class OutputBudget {
         return new Window(MIN_BYTES + extra, () -> giveBack(minimum, (long) extra * processes, 0));
     }
 
-    /** Gives a job's ranks in this process their window, which is at most what the launcher allows. */
+    /** Gives a job's ranks in this process their window, which is at most what the leader allows. */
     public synchronized Window sendWithin(int allowedBytes) {
         int extra = extraBytes(allowedBytes, spareSendingBytes);
         spareSendingBytes -= extra;

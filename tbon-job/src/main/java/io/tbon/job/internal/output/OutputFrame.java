@@ -5,7 +5,7 @@ import io.tbon.PayloadReader;
 import io.tbon.job.Output;
 import java.nio.ByteBuffer;
 
-/** One read of a rank's pipe, or news of that pipe, on its way to the launcher. A message holds one or more. */
+/** One read of a rank's pipe, or news of that pipe, on its way to the leader. A message holds one or more. */
 @SuppressWarnings("EnumOrdinal") // All processes of an instance run one version.
 public record OutputFrame(long job, int rank, Output.Stream stream, Kind kind, Payload bytes) {
     private static final int HEADER_BYTES = Long.BYTES + Integer.BYTES + 2 + Integer.BYTES;

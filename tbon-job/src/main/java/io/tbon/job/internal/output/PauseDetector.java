@@ -44,7 +44,7 @@ public final class PauseDetector {
         return midLine && (checksSinceRead < CHECKS_UNTIL_PAUSED || checksOnLine < CHECKS_UNTIL_SLOW);
     }
 
-    /** Learns that a check found the pipe empty, and returns what the launcher should hear of that, if anything. */
+    /** Learns that a check found the pipe empty, and returns what the leader should hear of that, if anything. */
     public @Nullable Kind foundEmpty() {
         emptied = true;
         if (!midLine) {

@@ -4,7 +4,7 @@ import io.tbon.Payload;
 import java.util.ArrayList;
 import java.util.List;
 
-/** What the launcher knows of the line that one rank is writing to one of its streams. */
+/** What the leader knows of the line that one rank is writing to one of its streams. */
 final class RankStream {
     final int rank;
 

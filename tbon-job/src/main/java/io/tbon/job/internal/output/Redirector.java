@@ -1,6 +1,5 @@
 package io.tbon.job.internal.output;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.file.StandardOpenOption.APPEND;
 
@@ -119,7 +118,7 @@ public final class Redirector implements Closeable {
             if (open.size() == MAX_OPEN_FILES) {
                 closeOldest();
             }
-            Path path = PathBytes.toPath(Payload.wrap(name.getBytes(ISO_8859_1)));
+            Path path = PathBytes.toPath(PathBytes.ofRaw(name));
             try {
                 if (path.getParent() != null && !Files.isDirectory(path.getParent())) {
                     Files.createDirectories(path.getParent());
@@ -165,7 +164,7 @@ public final class Redirector implements Closeable {
     }
 
     private static String expand(Payload pattern, long job, int rank, @Nullable String host, int hostNumber) {
-        return ESCAPE.matcher(new String(pattern.toArray(), ISO_8859_1)).replaceAll(escape -> {
+        return ESCAPE.matcher(PathBytes.raw(pattern)).replaceAll(escape -> {
             boolean isRank = "r".equals(escape.group(2));
             if (isRank || (host != null && escape.group(2) != null)) {
                 String format = escape.group(1).isEmpty() ? "%d" : "%0" + escape.group(1) + "d";

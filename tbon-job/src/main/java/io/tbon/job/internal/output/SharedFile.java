@@ -1,8 +1,5 @@
 package io.tbon.job.internal.output;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.tbon.Broker;
 import io.tbon.Threads;
 import io.tbon.job.JobResult;
@@ -12,6 +9,7 @@ import io.tbon.job.internal.posix.ChildLimits;
 import io.tbon.job.internal.posix.Descriptors;
 import io.tbon.job.internal.posix.Features;
 import io.tbon.job.internal.posix.FileCopier;
+import io.tbon.job.internal.shared.PathBytes;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -40,7 +38,6 @@ final class SharedFile {
 
     SharedFile(Broker loop, Optional<ResourceLimits> limits, OutputQueue queue) {
         this.loop = loop;
-
         this.limits = limits;
         this.queue = queue;
     }
@@ -50,7 +47,7 @@ final class SharedFile {
         loop.overlay().threads().call("tbon-output-file", () -> write(path)).whenComplete((done, error) -> {
             if (error != null) {
                 boolean badPath = !opened.isDone() && error instanceof IOException;
-                String name = new String(path.getBytes(ISO_8859_1), UTF_8);
+                String name = PathBytes.ofRaw(path).text();
                 onFailure.accept(
                         badPath ? JobResult.BAD_PATH : JobResult.TBON_FAILED,
                         "cannot write '" + name + "': " + Threads.explain(error));
@@ -80,9 +77,7 @@ final class SharedFile {
     }
 
     private boolean write(String path) throws IOException {
-        if (limits.isPresent()) {
-            ChildLimits.setThreadUmask(limits.get().umask());
-        }
+        ChildLimits.setThreadUmask(limits);
         try (FileCopier file = FileCopier.start(Features.detect(), Descriptors.create(path), new HashSet<>())) {
             copier = file;
             opened.complete(null);

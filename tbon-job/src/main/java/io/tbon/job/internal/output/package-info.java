@@ -1,5 +1,5 @@
 /**
- * Turns what ranks write into whole, labelled lines for one reader. Nothing here does I/O or reads a clock.
+ * Turns what ranks write into whole, labelled lines for one reader, or for files. The merging does no I/O and reads no clock.
  */
 @NullMarked
 package io.tbon.job.internal.output;

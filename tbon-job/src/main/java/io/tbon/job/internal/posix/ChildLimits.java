@@ -7,14 +7,14 @@ import java.lang.System.Logger.Level;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * Gives children a umask and soft limits other than this process's, for which posix_spawn has no attribute. A shell
  * could set both, but it would also rewrite the environment.
  */
 public final class ChildLimits {
-    /** No umask. */
-    public static final int UNCHANGED = -1;
+    private static final int UNCHANGED = -1;
 
     private static final String PRLIMIT = "/usr/bin/prlimit";
     private static final int CLONE_FS = 0x200;
@@ -89,8 +89,16 @@ public final class ChildLimits {
         return List.of("/bin/bash", "-pc", "umask \"$0\" && exec \"$@\"", Integer.toOctalString(umask));
     }
 
-    /** Sets the umask of this thread alone, and returns the one before, or {@link #UNCHANGED} if it cannot. */
-    public static int setThreadUmask(int umask) {
-        return Libc.unshare(CLONE_FS) == 0 ? Libc.umask(umask) : UNCHANGED;
+    /** Gives this thread alone a job's umask, if it has one and that can be done. Returns what {@link #restoreUmask} needs. */
+    public static int setThreadUmask(Optional<ResourceLimits> limits) {
+        return limits.isPresent() && Libc.unshare(CLONE_FS) == 0
+                ? Libc.umask(limits.get().umask())
+                : UNCHANGED;
+    }
+
+    public static void restoreUmask(int before) {
+        if (before != UNCHANGED) {
+            Libc.umask(before);
+        }
     }
 }

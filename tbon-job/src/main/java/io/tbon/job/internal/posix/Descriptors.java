@@ -1,8 +1,5 @@
 package io.tbon.job.internal.posix;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
-import io.tbon.Payload;
 import io.tbon.jni.internal.shared.Libc;
 import io.tbon.job.internal.shared.PathBytes;
 import java.io.File;
@@ -47,8 +44,8 @@ public final class Descriptors {
         int fd = Libc.open(Libc.cString(path), flags, 0666);
         if (fd < 0 && Libc.errno() == SystemException.ENOENT) {
             try {
-                Files.createDirectories(PathBytes.toPath(Payload.wrap(
-                        path.substring(0, path.lastIndexOf('/') + 1).getBytes(ISO_8859_1))));
+                Files.createDirectories(
+                        PathBytes.toPath(PathBytes.ofRaw(path.substring(0, path.lastIndexOf('/') + 1))));
             } catch (IOException e) {
                 throw new SystemException(
                         e instanceof AccessDeniedException ? SystemException.EACCES : SystemException.ENOENT);
@@ -75,6 +72,17 @@ public final class Descriptors {
     public static int send(int fd, byte[] bytes) {
         int count = (int) Libc.send(fd, bytes, bytes.length, MSG_DONTWAIT | MSG_NOSIGNAL);
         return count < 0 && Libc.errno() == SystemException.EAGAIN ? 0 : count;
+    }
+
+    /** Writes all of these bytes, and blocks for as long as that takes. */
+    public static void writeAll(int fd, byte[] source, int offset, int length) throws SystemException {
+        try (NativeBuffer buffer = new NativeBuffer(length)) {
+            buffer.bytes.put(source, offset, length);
+            for (int written = 0; written < length; ) {
+                int count = (int) Libc.write(fd, buffer.address + written, length - written);
+                written += count < 0 && Libc.errno() == SystemException.EINTR ? 0 : SystemException.check(count);
+            }
+        }
     }
 
     /** Closes a descriptor, unless it is {@link #NONE}. */

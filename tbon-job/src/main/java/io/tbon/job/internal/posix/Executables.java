@@ -62,7 +62,7 @@ public final class Executables {
     }
 
     /** Returns the path without symbolic links, or nothing if it leads nowhere. */
-    public static String resolveLinks(String path) {
+    private static String resolveLinks(String path) {
         long resolved = Libc.realpath(Libc.cString(path), 0);
         try {
             return resolved == 0 ? "" : Libc.stringAt(resolved);

@@ -26,7 +26,6 @@ public final class FileCopier extends OutputStream {
     /** The child's standard input and standard error. */
     private final int socket;
 
-    private final OutputStream toChild;
     private final int pid;
     private final Set<Integer> sessions;
     private boolean closed;
@@ -36,7 +35,6 @@ public final class FileCopier extends OutputStream {
         this.socket = socket;
         this.pid = pid;
         this.sessions = sessions;
-        toChild = new Descriptor(socket).output();
         sessions.add(pid);
     }
 
@@ -72,8 +70,8 @@ public final class FileCopier extends OutputStream {
     @Override
     public void write(byte[] source, int offset, int length) throws IOException {
         try {
-            if (!closed) {
-                toChild.write(source, offset, length);
+            if (!closed && length > 0) {
+                Descriptors.writeAll(socket, source, offset, length);
             }
         } catch (SystemException childHasEnded) {
             close();

@@ -9,6 +9,9 @@ import java.io.InputStream;
 
 /** Reads files of /proc with few system calls, and no exception for one that has gone. */
 public final class ProcFiles {
+    /** The number of that field in {@code stat}. */
+    static final int STATE = 3;
+
     private static final int PIECE_BYTES = 8192;
 
     private ProcFiles() {}
@@ -43,6 +46,26 @@ public final class ProcFiles {
         } finally {
             Libc.close(fd);
         }
+    }
+
+    /**
+     * Returns a field of a process's {@code stat}, by its number in proc(5), or nothing if the text lacks it. The second, the
+     * program's name, may hold anything, so only later ones can be had. It loads no native code.
+     */
+    public static String statField(String stat, int number) {
+        String[] fields = stat.substring(stat.lastIndexOf(')') + 1).strip().split(" ", -1);
+        return number - STATE < fields.length ? fields[number - STATE] : "";
+    }
+
+    /** Returns the number after {@code NAME:} in a file such as {@code status} or {@code meminfo}, or 0 if it has no such line. */
+    public static long numberOf(String path, String name, int radix) {
+        for (String line : read(path).split("\n", -1)) {
+            if (line.startsWith(name + ":")) {
+                return Long.parseUnsignedLong(
+                        line.substring(name.length() + 1).replace("kB", "").strip(), radix);
+            }
+        }
+        return 0;
     }
 
     /** Returns the number that follows the label in a file, or -1. */

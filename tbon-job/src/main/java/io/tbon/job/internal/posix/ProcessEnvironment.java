@@ -9,7 +9,7 @@ final class ProcessEnvironment {
     private static final long PAUSE_NS = TimeUnit.MICROSECONDS.toNanos(200);
 
     // The fields of stat, numbered as in proc(5).
-    private static final int STATE = 3;
+
     private static final int VSIZE = 23;
     private static final int STARTCODE = 26;
     private static final int ENV_START = 50;
@@ -34,24 +34,19 @@ final class ProcessEnvironment {
 
     /** An exec sets the address of the code after it has laid out the environment. A zombie has no memory. */
     private static boolean isWhole(String entries, int pid) {
-        String[] stat = stat(Integer.toString(pid));
+        String stat = ProcFiles.read("/proc/" + pid + "/stat");
         if (field(stat, VSIZE) == 0) {
             return true;
         }
         if (field(stat, STARTCODE) == 0) {
             // A sandbox that makes up its figures shows no process's addresses.
-            return field(stat("self"), STARTCODE) == 0;
+            return field(ProcFiles.read("/proc/self/stat"), STARTCODE) == 0;
         }
         return entries.length() >= field(stat, ENV_END) - field(stat, ENV_START);
     }
 
-    /** The fields that follow the program's name, which may hold spaces. */
-    private static String[] stat(String process) {
-        String text = ProcFiles.read("/proc/" + process + "/stat");
-        return text.substring(text.lastIndexOf(')') + 1).strip().split(" ", -1);
-    }
-
-    private static long field(String[] stat, int number) {
-        return number - STATE < stat.length ? Long.parseUnsignedLong(stat[number - STATE]) : 0;
+    private static long field(String stat, int number) {
+        String value = ProcFiles.statField(stat, number);
+        return value.isEmpty() ? 0 : Long.parseUnsignedLong(value);
     }
 }

@@ -65,8 +65,8 @@ public final class Sessions {
         for (int pid : among.pids()) {
             int session = leaders.contains(pid) ? 0 : Libc.getsid(pid);
             if (leaders.contains(session) && !alive.contains(session)) {
-                String stat = ProcFiles.read("/proc/" + pid + "/stat");
-                if (!stat.isEmpty() && !stat.startsWith(") Z", stat.lastIndexOf(')'))) {
+                String state = ProcFiles.statField(ProcFiles.read("/proc/" + pid + "/stat"), ProcFiles.STATE);
+                if (!state.isEmpty() && !state.equals("Z")) {
                     alive.add(session);
                 }
             }

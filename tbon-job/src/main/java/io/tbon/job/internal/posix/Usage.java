@@ -1,11 +1,6 @@
 package io.tbon.job.internal.posix;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
 import io.tbon.jni.internal.shared.Libc;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 
 /**
  * What a process has used, with the children that it waited for.
@@ -32,16 +27,7 @@ public record Usage(long cpuMs, long peakKib) {
 
     /** The peak so far of a process that still runs. */
     public static Usage sample(int pid) {
-        try {
-            for (String line : Files.readAllLines(Path.of("/proc/" + pid + "/status"), ISO_8859_1)) {
-                if (line.startsWith("VmHWM:")) {
-                    return new Usage(0, Long.parseLong(line.replaceAll("\\D", "")));
-                }
-            }
-            return NONE;
-        } catch (IOException gone) {
-            return NONE;
-        }
+        return new Usage(0, ProcFiles.numberOf("/proc/" + pid + "/status", "VmHWM", 10));
     }
 
     public Usage max(Usage other) {

@@ -13,12 +13,12 @@ import java.util.List;
  *
  * @param id the number of these ranks' world, which is the job's unless they are spawned
  * @param job the job's number
- * @param firstRank the job's number for the world's rank 0, by which output and the launcher know it
+ * @param firstRank the job's number for the world's rank 0, by which output and the leader know it
  * @param spec what to run
  * @param map where all the ranks are
  * @param spaces the key space of each of this process's brokers that has ranks
- * @param onLaunchersHost whether the job was launched on this host, so that the caller's devices are this host's
- * @param windowBytes how much output may be on its way to the launcher
+ * @param onCallersHost whether the job's caller is on this host, so that its devices are this host's
+ * @param windowBytes how much output may be on its way to the leader
  * @param gpus the places in this host's list of GPUs that its ranks are to have, or none for the first
  */
 @SuppressWarnings("ArrayRecordComponent") // Nothing compares or changes it.
@@ -29,7 +29,7 @@ public record Assignment(
         JobSpec spec,
         RankMap map,
         List<KeySpace> spaces,
-        boolean onLaunchersHost,
+        boolean onCallersHost,
         int windowBytes,
         int[] gpus) {
     JobAttributes attributes() {

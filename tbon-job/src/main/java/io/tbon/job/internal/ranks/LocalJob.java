@@ -41,7 +41,7 @@ public final class LocalJob {
     private final RankHost host;
     private final Reactor reactor;
     private final Assignment assignment;
-    private final Launcher launcher;
+    private final LeaderLink leader;
     private final PmiMonitor monitor;
     private final Spawning spawning;
     private final Streams streams;
@@ -68,10 +68,10 @@ public final class LocalJob {
     private boolean anyNeverJoined;
 
     /** Begins to start the ranks. */
-    public LocalJob(RankHost host, Assignment assignment, Launcher launcher) {
+    public LocalJob(RankHost host, Assignment assignment, LeaderLink leader) {
         this.host = host;
         this.assignment = assignment;
-        this.launcher = launcher;
+        this.leader = leader;
         reactor = host.reactor;
         List<Rank> ranks = new ArrayList<>();
         for (KeySpace space : assignment.spaces()) {
@@ -83,14 +83,10 @@ public final class LocalJob {
         descriptors = (long) DESCRIPTORS_PER_RANK * ranks.size();
         firstRank = ranks.get(0).id();
         monitor = new PmiMonitor(
-                ranks,
-                assignment.firstRank(),
-                launcher,
-                failure -> reactor.execute(() -> reportOwn(failure)),
-                this::log);
+                ranks, assignment.firstRank(), leader, failure -> reactor.execute(() -> reportOwn(failure)), this::log);
         spawning = new Spawning(host, ranks, this::adopt, failure -> reportOwn(failure.beforeStart()), this::advance);
         LabelledFiles files = new LabelledFiles(host, assignment, this::report);
-        streams = new Streams(reactor, new Uplink(reactor, launcher, assignment), files, this::advance);
+        streams = new Streams(reactor, new Uplink(reactor, leader, assignment), files, this::advance);
         group = new ProcessGroup(host, assignment.id());
         reactor.execute(() -> {
             host.add(this);
@@ -100,17 +96,17 @@ public final class LocalJob {
         });
     }
 
-    /** Completes when no more ranks will start, and the launcher knows of any that could not. */
+    /** Completes when no more ranks will start, and the leader knows of any that could not. */
     public CompletableFuture<?> started() {
         return spawning.done.thenComposeAsync(done -> reported, reactor);
     }
 
-    /** Completes when nothing of the ranks runs any more, and the launcher knows of their failures. */
+    /** Completes when nothing of the ranks runs any more, and the leader knows of their failures. */
     public CompletableFuture<List<RankReport>> ended() {
         return ended;
     }
 
-    /** Completes after {@link #ended}, when the launcher has all the output, and knows of any failure in that. */
+    /** Completes after {@link #ended}, when the leader has all the output, and knows of any failure in that. */
     public CompletableFuture<?> delivered() {
         return streams.delivered.thenComposeAsync(all -> reported, reactor);
     }
@@ -255,14 +251,15 @@ public final class LocalJob {
         boolean died = monitor.isUsingPmi(rank) && assignment.spec().keepGoing() && ending == null;
         monitor.exited(rank, status);
         if (died) {
-            launcher.died(assignment.firstRank() + rank);
+            leader.tell(new RankNews.Died(leader.job, assignment.firstRank() + rank));
         }
         if (!died || !survivors().exclude(rank)) {
             depart(rank);
         }
         if (assignment.attributes().spawned() && !monitor.hasConnected(rank) && !anyNeverJoined) {
             anyNeverJoined = true;
-            reported = CompletableFuture.allOf(reported, launcher.neverJoined(assignment.firstRank() + rank))
+            reported = CompletableFuture.allOf(
+                            reported, leader.tell(new RankNews.NeverJoined(leader.job, assignment.firstRank() + rank)))
                     .handle((reply, error) -> true);
         }
         if (--running == 0) {
@@ -276,8 +273,9 @@ public final class LocalJob {
         monitor.departed(rank, fences);
         if (fences < fewestFences) {
             fewestFences = fences;
-            timers.add(
-                    reactor.schedule(DEPARTURE_DELAY, () -> launcher.departed(assignment.firstRank() + rank, fences)));
+            timers.add(reactor.schedule(
+                    DEPARTURE_DELAY,
+                    () -> leader.tell(new RankNews.Departed(leader.job, assignment.firstRank() + rank, fences))));
         }
     }
 
@@ -294,11 +292,11 @@ public final class LocalJob {
         report(failure.withRank(assignment.firstRank() + failure.rank()));
     }
 
-    /** The launcher needs only the first failure, and the first that is fatal. */
+    /** The leader needs only the first failure, and the first that is fatal. */
     private void report(Failure failure) {
         if (ending == null && (lastReport == null || (failure.fatal() && !lastReport.fatal()))) {
             lastReport = failure;
-            reported = launcher.failed(failure).handle((reply, error) -> true);
+            reported = leader.tell(new RankNews.Failed(leader.job, failure)).handle((reply, error) -> true);
         }
     }
 

@@ -1,5 +1,6 @@
 package io.tbon.job.internal.ranks;
 
+import io.tbon.job.internal.environment.Inheritance;
 import java.io.File;
 import java.util.ArrayList;
 import java.util.List;

@@ -3,6 +3,7 @@ package io.tbon.job.internal.ranks;
 import io.tbon.Payload;
 import io.tbon.job.JobResult;
 import io.tbon.job.RankStatus;
+import io.tbon.job.internal.environment.Inheritance;
 import io.tbon.job.internal.posix.ExitStatus;
 import io.tbon.pmi.PmiListener;
 import io.tbon.pmi.Rank;
@@ -35,7 +36,7 @@ final class PmiMonitor implements PmiListener {
     private final boolean[] inFence;
     private final int[] exitCodes;
     private final int firstRank;
-    private final Launcher launcher;
+    private final LeaderLink leader;
     private final Consumer<Failure> onFailure;
     private final BiFunction<Integer, Payload, CompletableFuture<?>> onText;
     private final List<Duration> fenceTimes = new ArrayList<>();
@@ -50,12 +51,12 @@ final class PmiMonitor implements PmiListener {
     PmiMonitor(
             List<Rank> localRanks,
             int firstRank,
-            Launcher launcher,
+            LeaderLink leader,
             Consumer<Failure> onFailure,
             BiFunction<Integer, Payload, CompletableFuture<?>> onText) {
         this.onText = onText;
         this.firstRank = firstRank;
-        this.launcher = launcher;
+        this.leader = leader;
         this.onFailure = onFailure;
         ranks = new int[localRanks.size()];
         for (int i = 0; i < ranks.length; i++) {
@@ -125,7 +126,9 @@ final class PmiMonitor implements PmiListener {
             variables.removeIf(entry -> !Inheritance.passes(entry.text().split("=", 2)[0]));
             apps.add(new SpawnRequest.App(app.arguments(), app.ranks(), variables, app.info()));
         }
-        return launcher.spawn(firstRank + rank, new SpawnRequest(apps, request.values()));
+        return leader.tell(new RankNews.SpawnWanted(
+                        leader.job, firstRank + rank, new SpawnRequest(apps, request.values())))
+                .thenApply(Payload::text);
     }
 
     @Override
@@ -136,7 +139,7 @@ final class PmiMonitor implements PmiListener {
     @Override
     public synchronized void unsupported(int rank, String what) {
         if (unsupported.size() < MAX_UNSUPPORTED && unsupported.add(what)) {
-            launcher.unsupported(what);
+            leader.tell(new RankNews.Unsupported(leader.job, what));
         }
     }
 

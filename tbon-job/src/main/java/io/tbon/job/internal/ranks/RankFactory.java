@@ -1,15 +1,15 @@
 package io.tbon.job.internal.ranks;
 
 import static io.tbon.job.internal.posix.Descriptors.NONE;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.tbon.Payload;
 import io.tbon.job.JobResult;
 import io.tbon.job.JobSpec;
 import io.tbon.job.TerminalSettings;
 import io.tbon.job.internal.binding.HostBinding;
+import io.tbon.job.internal.environment.SchedulerVariables;
 import io.tbon.job.internal.output.FilePattern;
 import io.tbon.job.internal.posix.ChildLimits;
-import io.tbon.job.internal.posix.Descriptor;
 import io.tbon.job.internal.posix.Descriptors;
 import io.tbon.job.internal.posix.FileCopier;
 import io.tbon.job.internal.posix.SystemException;
@@ -56,9 +56,7 @@ final class RankFactory {
         Ends ours = new Ends();
         Ends theirs = new Ends();
         int pid = 0;
-        int umask = spec.limits().isPresent()
-                ? ChildLimits.setThreadUmask(spec.limits().get().umask())
-                : ChildLimits.UNCHANGED;
+        int umask = ChildLimits.setThreadUmask(spec.limits());
         try {
             connect(rank.id(), ours, theirs);
             if (abandoned.getAsBoolean()) {
@@ -77,9 +75,7 @@ final class RankFactory {
             throw StartFailure.ofSystem(e);
         } finally {
             theirs.close();
-            if (umask != ChildLimits.UNCHANGED) {
-                ChildLimits.setThreadUmask(umask);
-            }
+            ChildLimits.restoreUmask(umask);
             if (pid == 0) {
                 ours.close();
             }
@@ -97,7 +93,8 @@ final class RankFactory {
                     rank, assignment.gpus(), command.variables, () -> SchedulerVariables.isAllocated(spec));
             chosen.bindThread(rank);
             if (spec.placement().reportsBindings()) {
-                Payload.of(chosen.report(rank)).writeTo(new Descriptor(stderr).output());
+                byte[] line = chosen.report(rank).getBytes(UTF_8);
+                Descriptors.writeAll(stderr, line, 0, line.length);
             }
             return gpus;
         } catch (IllegalArgumentException e) {

@@ -1,6 +1,7 @@
 package io.tbon.job.internal.ranks;
 
 import io.tbon.Threads;
+import io.tbon.job.internal.environment.ProgramCache;
 import io.tbon.job.internal.posix.ChildProcesses;
 import io.tbon.job.internal.posix.Descriptors;
 import io.tbon.job.internal.posix.Features;

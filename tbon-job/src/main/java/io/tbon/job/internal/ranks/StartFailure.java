@@ -1,10 +1,8 @@
 package io.tbon.job.internal.ranks;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.tbon.job.JobResult;
 import io.tbon.job.internal.posix.SystemException;
+import io.tbon.job.internal.shared.PathBytes;
 
 /** A rank cannot start. The message is the rest of a sentence that starts with the rank. */
 final class StartFailure extends Exception {
@@ -29,7 +27,7 @@ final class StartFailure extends Exception {
     }
 
     static StartFailure ofPath(int exitCode, String verb, String path, String reason) {
-        String readable = new String(path.getBytes(ISO_8859_1), UTF_8);
+        String readable = PathBytes.ofRaw(path).text();
         return new StartFailure(exitCode, "cannot " + verb + " '" + readable + "': " + reason);
     }
 }

@@ -14,7 +14,7 @@ import java.util.concurrent.CompletableFuture;
 final class Streams {
     private static final int MAX_ENLARGED_PIPES = 32;
 
-    /** Completes when {@link #drain} has emptied the pipes and the launcher or the files have their output. */
+    /** Completes when {@link #drain} has emptied the pipes and the leader or the files have their output. */
     final CompletableFuture<Void> delivered = new CompletableFuture<>();
 
     private final Reactor reactor;

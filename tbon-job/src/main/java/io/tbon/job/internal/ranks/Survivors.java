@@ -1,19 +1,13 @@
 package io.tbon.job.internal.ranks;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
 import io.tbon.job.Signal;
+import io.tbon.job.internal.posix.ProcFiles;
 import io.tbon.job.internal.posix.Sessions;
 import io.tbon.pmi.KeySpace;
-import java.io.IOException;
-import java.math.BigInteger;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
 
 /** Tells one world's ranks in this process that a rank has failed, when their job keeps going. For the reactor's thread. */
 final class Survivors {
-    private static final String CAUGHT_SIGNALS = "SigCgt:";
 
     private final RankHost host;
     private final List<KeySpace> spaces;
@@ -53,14 +47,7 @@ final class Survivors {
     }
 
     private static boolean catchesUsr1(int pid) {
-        try {
-            return Files.readAllLines(Path.of("/proc/" + pid + "/status"), ISO_8859_1).stream()
-                    .filter(line -> line.startsWith(CAUGHT_SIGNALS))
-                    .map(line -> new BigInteger(
-                            line.substring(CAUGHT_SIGNALS.length()).strip(), 16))
-                    .anyMatch(mask -> mask.testBit(Signal.USR1.number() - 1));
-        } catch (IOException e) {
-            return false;
-        }
+        long caught = ProcFiles.numberOf("/proc/" + pid + "/status", "SigCgt", 16);
+        return (caught & (1L << (Signal.USR1.number() - 1))) != 0;
     }
 }

@@ -16,7 +16,7 @@ import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 
-/** Carries output to the launcher within a window. The small reads of one pass of the reactor share a message. */
+/** Carries output to the leader within a window. The small reads of one pass of the reactor share a message. */
 final class Uplink implements Destination {
     private static final int BATCH_BYTES = 32 * 1024;
     private static final int MIN_READ_BYTES = 8 * 1024;
@@ -25,8 +25,8 @@ final class Uplink implements Destination {
     private static final int MESSAGE_WEIGHT = 2048;
 
     private final Reactor reactor;
-    private final Launcher launcher;
-    private final long job;
+    private final LeaderLink leader;
+
     private final OutputBudget.Window window;
     private final int maxReadBytes;
     private final List<Payload> batch = new ArrayList<>();
@@ -38,10 +38,9 @@ final class Uplink implements Destination {
     private int unacknowledgedBytes;
     private boolean closing;
 
-    Uplink(Reactor reactor, Launcher launcher, Assignment assignment) {
+    Uplink(Reactor reactor, LeaderLink leader, Assignment assignment) {
         this.reactor = reactor;
-        this.launcher = launcher;
-        job = assignment.job();
+        this.leader = leader;
         window = OutputBudget.JVM.sendWithin(assignment.windowBytes());
         maxReadBytes = assignment.spec().label() ? Labels.MAX_PIECE_BYTES : Integer.MAX_VALUE;
     }
@@ -64,7 +63,7 @@ final class Uplink implements Destination {
         } else if (batch.isEmpty()) {
             reactor.execute(this::flush);
         }
-        Payload frame = OutputFrame.encode(job, rank, stream, kind, source, lengthBytes);
+        Payload frame = OutputFrame.encode(leader.job, rank, stream, kind, source, lengthBytes);
         lastRank = rank;
         batch.add(frame);
         batchBytes += frame.length();
@@ -80,7 +79,7 @@ final class Uplink implements Destination {
         }
     }
 
-    /** Completes when the launcher has all that was written. Nothing may be written afterwards. */
+    /** Completes when the leader has all that was written. Nothing may be written afterwards. */
     CompletableFuture<Void> close() {
         flush();
         if (!closing) {
@@ -99,7 +98,7 @@ final class Uplink implements Destination {
             batchBytes = 0;
             unacknowledgedBytes += weight;
             int rank = lastRank;
-            lastSent = launcher.output(message);
+            lastSent = leader.output(message);
             lastSent.whenComplete((reply, error) -> {
                 CompletableFuture<?> settled =
                         error == null ? CompletableFuture.completedFuture(null) : reportLoss(rank, error);
@@ -108,10 +107,10 @@ final class Uplink implements Destination {
         }
     }
 
-    /** As a rule the launcher has gone. If it has not, the job must not pass for a success. */
+    /** As a rule the leader has gone. If it has not, the job must not pass for a success. */
     private CompletableFuture<?> reportLoss(int rank, Throwable error) {
-        return launcher.failed(
-                new Failure(rank, JobResult.TBON_FAILED, "lost output: " + Threads.explain(error), true));
+        Failure loss = new Failure(rank, JobResult.TBON_FAILED, "lost output: " + Threads.explain(error), true);
+        return leader.tell(new RankNews.Failed(leader.job, loss));
     }
 
     private void acknowledge(int weight) {

@@ -58,13 +58,9 @@ final class Census {
         answered();
     }
 
-    boolean isComplete() {
-        return awaited == 0 && waiting.isEmpty();
-    }
-
     /** Runs tasks in their order, once the answers are in. */
     void whenComplete(Runnable task) {
-        if (isComplete()) {
+        if (awaited == 0 && waiting.isEmpty()) {
             task.run();
         } else {
             waiting.add(task);
@@ -119,7 +115,6 @@ final class Census {
 
     void gone(int lead) {
         present.remove(processOf(lead));
-
         facts.remove(processOf(lead));
         askedForFacts.remove(processOf(lead));
     }

@@ -6,6 +6,7 @@ import io.tbon.Payload;
 import io.tbon.Placement;
 import io.tbon.Request;
 import io.tbon.job.internal.layout.JobLayout;
+import io.tbon.job.internal.shared.OneLine;
 import io.tbon.job.internal.store.Drain;
 import io.tbon.job.internal.table.TableMessages.DrainOrder;
 import io.tbon.job.internal.table.TableMessages.DrainStep;
@@ -21,7 +22,6 @@ import java.util.stream.IntStream;
 
 /** The processes that get no new job, and the requests that wait for them to finish or leave. */
 final class Drains {
-    private static final int MAX_REASON_CHARS = 1000;
 
     private record Waiter(Request request, DrainStep step, Set<Integer> leads) {}
 
@@ -42,7 +42,6 @@ final class Drains {
         this.root = root;
         this.ledger = ledger;
         this.writer = writer;
-
         this.onChange = onChange;
         for (Drain drain : stored) {
             drains.put(drain.lead(), drain);
@@ -74,9 +73,7 @@ final class Drains {
             throw new IllegalArgumentException(
                     root.overlay().membership().member(0).host() + " has the root, which the instance needs");
         }
-        String reason = order.reason()
-                .substring(0, Math.min(order.reason().length(), MAX_REASON_CHARS))
-                .replaceAll("\\p{Cntrl}+", " ");
+        String reason = OneLine.of(order.reason());
         for (int lead : leads) {
             apply(order.step(), lead, reason);
         }
@@ -131,7 +128,6 @@ final class Drains {
                 gone(lead); // While no root watched.
                 continue;
             }
-
             if (drain.leaving() && living.contains(lead) && ledger.isIdle(lead) && told.add(lead)) {
                 dismiss(drain);
             }

@@ -22,8 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Takes new jobs into the table, or refuses them. */
 final class JobIntake {
-    static final int MAX_QUEUED = 200_000;
-
+    private static final int MAX_QUEUED = 200_000;
     private static final int HEAP_BYTES_PER_JOB = 1000;
     private static final int SHARED_ENVIRONMENTS = 16;
 

@@ -174,8 +174,7 @@ final class Placer {
 
     private boolean hasRoom(Choice choice, int ranks, Demand demand) {
         HostLoad host = demand.isOnlySlots() ? null : ledger.hostOf(choice.broker);
-        return (choice.held == 0 || choice.held + ranks <= choice.slots)
-                && (choice.taken == 0 || choice.held + ranks <= choice.slots)
+        return (choice.held + choice.taken == 0 || choice.held + ranks <= choice.slots)
                 && (host == null || !(host.wouldShareCores(demand, ranks) || host.wouldShareGpus(demand, ranks)));
     }
 }

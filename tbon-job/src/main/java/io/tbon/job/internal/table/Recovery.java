@@ -72,7 +72,6 @@ final class Recovery {
 
     void heard(int lead, CensusAnswer answer) {
         lastId.accumulateAndGet(answer.lastId(), Math::max);
-
         Set<Long> led = new HashSet<>();
         for (StoredJob job : answer.jobs()) {
             led.add(job.record().id());

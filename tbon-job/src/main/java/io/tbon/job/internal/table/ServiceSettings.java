@@ -23,20 +23,4 @@ public record ServiceSettings(
     public static final int ONE_A_CORE = -1;
     public static final ServiceSettings DEFAULT =
             new ServiceSettings(ONE_A_CORE, SlotPolicy.FIRST_FIT, null, null, Overlay::leave);
-
-    public ServiceSettings withSlots(int value) {
-        return new ServiceSettings(value, policy, store, directory, departure);
-    }
-
-    public ServiceSettings withPolicy(SlotPolicy value) {
-        return new ServiceSettings(slots, value, store, directory, departure);
-    }
-
-    public ServiceSettings withState(@Nullable TableStore table, @Nullable Path path) {
-        return new ServiceSettings(slots, policy, table, path, departure);
-    }
-
-    public ServiceSettings withDeparture(Consumer<Overlay> value) {
-        return new ServiceSettings(slots, policy, store, directory, value);
-    }
 }

@@ -15,6 +15,7 @@ import io.tbon.job.JobResult;
 import io.tbon.job.JobSpec;
 import io.tbon.job.JobSpecBuilder;
 import io.tbon.job.Jobs;
+import io.tbon.job.SlotPolicy;
 import io.tbon.job.internal.coordination.Coordinator;
 import io.tbon.job.internal.posix.Features;
 import io.tbon.job.internal.store.StoredJob;
@@ -108,7 +109,7 @@ final class TableScenario {
                 tree,
                 Exchange.install(tree),
                 Features::detect,
-                ServiceSettings.DEFAULT.withSlots(slots).withState(store, null));
+                new ServiceSettings(slots, SlotPolicy.FIRST_FIT, store, null, Overlay::leave));
         return tree;
     }
 

@@ -11,6 +11,7 @@ import io.tbon.Simulation;
 import io.tbon.job.HostInventory;
 import io.tbon.job.JobRecord;
 import io.tbon.job.Resource;
+import io.tbon.job.SlotPolicy;
 import io.tbon.job.internal.host.HostFacts;
 import io.tbon.job.internal.host.HostFactsCodec;
 import io.tbon.job.internal.store.Demand;
@@ -34,7 +35,9 @@ class CensusTest {
         MemoryStore store = new MemoryStore(TableStore.HISTORY);
         store.write(new TableStore.Batch(List.of(new TableStore.Entry(runningOnOneSocket(), null)), List.of(), null));
         OverlayBuilder tree = Overlay.builder().size(1).processService("job-host", overlay -> CensusTest::tellFacts);
-        TableService.install(tree, ServiceSettings.DEFAULT.withState(store, null));
+        TableService.install(
+                tree,
+                new ServiceSettings(ServiceSettings.ONE_A_CORE, SlotPolicy.FIRST_FIT, store, null, Overlay::leave));
 
         Simulation simulation = Simulation.of(tree, 1);
         simulation.await(simulation.broker(0).overlay().ready(), Duration.ofMinutes(1));

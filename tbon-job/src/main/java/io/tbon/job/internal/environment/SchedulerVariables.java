@@ -1,7 +1,8 @@
-package io.tbon.job.internal.ranks;
+package io.tbon.job.internal.environment;
 
 import io.tbon.Payload;
 import io.tbon.job.JobSpec;
+import io.tbon.job.internal.shared.PathBytes;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -9,7 +10,7 @@ import java.util.Map;
 import java.util.StringJoiner;
 
 /** What a rank is told of the scheduler's allocation, and of the job as if that were a step of Slurm's. */
-final class SchedulerVariables {
+public final class SchedulerVariables {
     /** Each tells one allocation from another. */
     static final List<String> ALLOCATION_MARKS =
             List.of("SLURM_JOB_ID", "SLURM_JOB_NODELIST", "PBS_NODEFILE", "LSB_JOBID", "LSB_MCPU_HOSTS", "PE_HOSTFILE");
@@ -20,9 +21,9 @@ final class SchedulerVariables {
     private SchedulerVariables() {}
 
     /** Returns whether the job's caller is in an allocation, whatever the ranks inherit of that. */
-    static boolean isAllocated(JobSpec spec) {
+    public static boolean isAllocated(JobSpec spec) {
         for (Payload entry : spec.environment()) {
-            String text = RankCommand.raw(entry);
+            String text = PathBytes.raw(entry);
             if (ALLOCATION_MARKS.contains(text.substring(0, Math.max(0, text.indexOf('='))))) {
                 return true;
             }
@@ -35,7 +36,8 @@ final class SchedulerVariables {
         for (String name : ALLOCATION_MARKS) {
             String value = inherited.get(name);
             if (value != null) {
-                shared.put("TBON_ALLOCATION", name + "=" + RankCommand.text(value));
+                shared.put(
+                        "TBON_ALLOCATION", name + "=" + PathBytes.ofRaw(value).text());
                 return;
             }
         }

@@ -1,10 +1,10 @@
-package io.tbon.job.internal.ranks;
+package io.tbon.job.internal.environment;
 
 import java.util.List;
 import java.util.Set;
 
 /** Decides which of the caller's variables a rank inherits: all but those that would have it join another job. */
-final class Inheritance {
+public final class Inheritance {
     private static final List<String> LAUNCHER_PREFIXES = List.of(
             "PMI_",
             "PMIX_",
@@ -49,12 +49,12 @@ final class Inheritance {
 
     private Inheritance() {}
 
-    static boolean passes(String name) {
+    public static boolean passes(String name) {
         return !LAUNCHER_NAMES.contains(name)
                 && (!startsWithAny(name, LAUNCHER_PREFIXES) || startsWithAny(name, SETTINGS));
     }
 
-    static boolean startsWithAny(String name, List<String> prefixes) {
+    public static boolean startsWithAny(String name, List<String> prefixes) {
         for (String prefix : prefixes) {
             if (name.startsWith(prefix)) {
                 return true;

@@ -1,5 +1,6 @@
-package io.tbon.job.internal.ranks;
+package io.tbon.job.internal.environment;
 
+import io.tbon.job.JobSpec;
 import io.tbon.pmi.KeySpace;
 import io.tbon.pmi.RankMap;
 import java.util.ArrayList;
@@ -8,15 +9,17 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * The variables by which mpirun, srun and torchrun tell a script which rank it is. Scripts pick a GPU by the local rank,
  * so here "local" means on the same host, whatever the broker.
  */
-final class ScriptVariables {
+public final class ScriptVariables {
     private static final List<String> TORCH_NAMES =
             List.of("RANK", "WORLD_SIZE", "LOCAL_RANK", "LOCAL_WORLD_SIZE", "GROUP_RANK");
 
+    private final Set<String> explicit;
     private final KeySpace space;
     private final RankMap map;
     private final boolean torch;
@@ -26,28 +29,28 @@ final class ScriptVariables {
     private final Map<String, String> shared = new HashMap<>();
 
     /** Prepares those of one program's ranks on this host, and adds the job's defaults to its environment. */
-    ScriptVariables(Assignment assignment, RankEnvironment environment) {
-        space = assignment.spaces().get(0);
-        map = assignment.map();
-        torch = assignment.spec().torch();
+    public ScriptVariables(JobSpec spec, KeySpace space, RankEnvironment environment) {
+        this.space = space;
+        explicit = environment.explicit;
+        map = space.map();
+        torch = spec.torch();
         slurm = SchedulerVariables.wantsSlurms(environment);
         host = space.hostOf(map.brokerOf(space.ranks().get(0).id()));
         localRanks = ranksOnHost();
         shared.put("OMPI_COMM_WORLD_SIZE", Integer.toString(map.size()));
         shared.put("OMPI_COMM_WORLD_LOCAL_SIZE", Integer.toString(localRanks.length));
-        shared.put(
-                "OMPI_UNIVERSE_SIZE", Integer.toString(assignment.attributes().universeSize()));
+        shared.put("OMPI_UNIVERSE_SIZE", Integer.toString(space.attributes().universeSize()));
         SchedulerVariables.markAllocation(environment.variables, shared);
         if (slurm) {
             SchedulerVariables.describeStep(environment, ranksByHost(), host, localRanks, shared);
         }
         if (torch) {
-            describeTorchJob(environment, assignment.spec().torchPort());
+            describeTorchJob(environment, spec.torchPort());
         }
     }
 
-    /** Returns one rank's, in a map that the caller owns. */
-    Map<String, String> of(int rank) {
+    /** Returns those of one rank that the job does not set itself, in a map that the caller owns. */
+    public Map<String, String> of(int rank) {
         String global = Integer.toString(rank);
         String local = Integer.toString(Arrays.binarySearch(localRanks, rank));
         Map<String, String> variables = new HashMap<>(shared);
@@ -62,6 +65,7 @@ final class ScriptVariables {
             variables.put("RANK", global);
             variables.put("LOCAL_RANK", local);
         }
+        variables.keySet().removeAll(explicit);
         return variables;
     }
 

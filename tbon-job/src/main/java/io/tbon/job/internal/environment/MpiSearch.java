@@ -1,7 +1,8 @@
-package io.tbon.job.internal.ranks;
+package io.tbon.job.internal.environment;
 
 import io.tbon.job.internal.posix.Executables;
 import io.tbon.job.internal.posix.SharedLibraries;
+import io.tbon.job.internal.shared.PathBytes;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -35,7 +36,7 @@ final class MpiSearch {
     /** Directories that may be those of the MPI's programs or libraries, with colons between them. */
     String installation = "";
 
-    /** The strings hold bytes, as {@link RankCommand#raw} makes them. */
+    /** The strings hold bytes, as {@link PathBytes#raw} makes them. */
     MpiSearch(
             ProgramCache files,
             String program,
@@ -46,7 +47,7 @@ final class MpiSearch {
         this.variables = variables;
         this.directory = directory;
         inspect(program);
-        String searchPath = variables.getOrDefault("PATH", RankCommand.DEFAULT_PATH);
+        String searchPath = variables.getOrDefault("PATH", RankEnvironment.DEFAULT_PATH);
         for (String word : arguments.subList(1, arguments.size())) {
             if (!word.isEmpty() && word.charAt(0) != '-' && word.length() < MAX_PATH_BYTES && seen.add(word)) {
                 inspect(locate(word, searchPath, Executables.X_OK));

@@ -1,4 +1,4 @@
-package io.tbon.job.internal.ranks;
+package io.tbon.job.internal.environment;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
@@ -17,9 +17,9 @@ import org.jspecify.annotations.Nullable;
  * Remembers what programs, scripts and libraries hold, so that a job only asks whether each has changed. Any thread may call
  * it, and it holds no lock while it touches a file.
  */
-final class ProgramCache {
+public final class ProgramCache {
     /** A file system's clock is coarse, so a file as new as this may change again without a sign. */
-    static final Duration SETTLING = Duration.ofSeconds(3);
+    public static final Duration SETTLING = Duration.ofSeconds(3);
 
     private static final int MAX_FILES = 256;
 
@@ -35,16 +35,16 @@ final class ProgramCache {
      *
      * @param isBareScript whether it is text without a {@code #!} line, which the kernel refuses and a shell runs itself
      */
-    record Contents(SharedLibraries libraries, boolean isBareScript) {}
+    public record Contents(SharedLibraries libraries, boolean isBareScript) {}
 
     private record Known(FileVersion version, Contents contents) {}
 
-    ProgramCache(Duration settling) {
+    public ProgramCache(Duration settling) {
         settlingSeconds = settling.toSeconds();
     }
 
     /** What is no regular file, or cannot be read, holds nothing. A program may be allowed to run and not to be read. */
-    Contents contentsOf(String path) {
+    public Contents contentsOf(String path) {
         FileVersion version = FileVersion.of(path);
         Known known = recall(path);
         if (version != null && known != null && known.version.isSameAs(version)) {

@@ -1,4 +1,4 @@
-package io.tbon.job.internal.ranks;
+package io.tbon.job.internal.environment;
 
 import io.tbon.Payload;
 import io.tbon.job.internal.posix.ProcFiles;

@@ -1,8 +1,9 @@
-package io.tbon.job.internal.ranks;
+package io.tbon.job.internal.environment;
 
 import io.tbon.Payload;
 import io.tbon.job.JobSpec;
-import io.tbon.job.Program;
+import io.tbon.job.internal.posix.Executables;
+import io.tbon.job.internal.shared.PathBytes;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -11,23 +12,29 @@ import java.util.Set;
 
 /**
  * The variables that all ranks of one program share: the caller's, those that the job sets, and TBON's defaults. The
- * strings hold bytes, as {@link RankCommand#raw} makes them.
+ * strings hold bytes, as {@link PathBytes#raw} makes them.
  */
-final class RankEnvironment {
+public final class RankEnvironment {
     /**
      * Lists the defaults, so that a job which a rank launches does not take them for its user's choice. An item is
      * {@code NAME=VALUE}, which no longer counts once the rank has changed the value, or a bare name.
      */
     private static final String DEFAULTS = "TBON_DEFAULTS";
 
-    final Map<String, String> variables = new LinkedHashMap<>();
+    public static final String DEFAULT_PATH = "/usr/local/bin:/usr/bin:/bin";
+
+    public final Map<String, String> variables = new LinkedHashMap<>();
 
     /** The names that the job itself sets, as with {@code --env}. */
     final Set<String> explicit = new HashSet<>();
 
-    RankEnvironment(List<Payload> inherited, JobSpec spec, Program program) {
-        for (Payload entry : inherited) {
-            String text = RankCommand.raw(entry);
+    private final JobSpec spec;
+
+    /** Takes this host's name in the instance, and whether the job's caller is on it. */
+    public RankEnvironment(JobSpec spec, int app, String host, boolean isCallersHost) {
+        this.spec = spec;
+        for (Payload entry : HostEnvironment.of(spec, app, host, isCallersHost, System.getenv())) {
+            String text = PathBytes.raw(entry);
             int equals = text.indexOf('=');
             if (equals > 0 && Inheritance.passes(text.substring(0, equals))) {
                 variables.put(text.substring(0, equals), text.substring(equals + 1));
@@ -35,7 +42,32 @@ final class RankEnvironment {
         }
         dropOuterDefaults();
         set(spec.variables());
-        set(program.variables());
+        set(spec.programs().get(app).variables());
+    }
+
+    /** Adds the variables that the user's own override, and corrects an inherited {@code PWD}. */
+    public void addDefaults(Map<String, String> ofPmi, String directory) {
+        for (Map.Entry<String, String> variable : ofPmi.entrySet()) {
+            offer(variable.getKey(), PathBytes.raw(Payload.of(variable.getValue())));
+        }
+        if (spec.keepGoing()) {
+            // Otherwise Open MPI 5 aborts a rank whose connection to a dead one breaks.
+            offer("OMPI_MCA_mpi_ft_enable", "1");
+        }
+        String entered = explicit.contains("PWD") ? null : variables.get("PWD");
+        if (entered != null && !Executables.samePlace(entered, directory)) {
+            variables.put("PWD", directory);
+        }
+    }
+
+    /** Sets what depends on the MPI that a command links, given its program's path. */
+    public void adaptTo(ProgramCache files, String program, List<String> words, String directory) {
+        MpiSearch found = new MpiSearch(files, program, words, variables, directory);
+        LineBuffering.apply(found, this);
+        if (spec.pmi() != JobSpec.Pmi.NONE) {
+            LineBuffering.hookPython(this);
+        }
+        TcpInterfaces.yieldToUser(found, this);
     }
 
     /** Sets a variable unless the user has. The value holds no space. */
@@ -95,7 +127,7 @@ final class RankEnvironment {
 
     private void set(List<Payload> entries) {
         for (Payload entry : entries) {
-            String text = RankCommand.raw(entry);
+            String text = PathBytes.raw(entry);
             String name = text.substring(0, text.indexOf('='));
             variables.put(name, text.substring(name.length() + 1));
             explicit.add(name);

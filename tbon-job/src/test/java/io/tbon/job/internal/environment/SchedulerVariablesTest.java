@@ -1,4 +1,4 @@
-package io.tbon.job.internal.ranks;
+package io.tbon.job.internal.environment;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

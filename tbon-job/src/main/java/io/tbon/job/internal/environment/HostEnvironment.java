@@ -1,8 +1,9 @@
-package io.tbon.job.internal.ranks;
+package io.tbon.job.internal.environment;
 
 import io.tbon.Payload;
 import io.tbon.job.JobSpec;
 import io.tbon.job.internal.binding.Gpus;
+import io.tbon.job.internal.shared.PathBytes;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -40,7 +41,7 @@ final class HostEnvironment {
     private HostEnvironment() {}
 
     /** Returns the entries that one program's ranks inherit, given this process's own variables. */
-    static List<Payload> of(JobSpec spec, int app, String host, boolean isLaunchersHost, Map<String, String> own) {
+    static List<Payload> of(JobSpec spec, int app, String host, boolean isCallersHost, Map<String, String> own) {
         Map<String, Payload> entries = new LinkedHashMap<>();
         putAll(entries, spec.environment());
         boolean allocated = false;
@@ -48,7 +49,7 @@ final class HostEnvironment {
             allocated |= entries.containsKey(mark);
         }
         Payload ownNode = own.containsKey(SLURM_NODE) ? entry(SLURM_NODE, own) : null;
-        boolean elsewhere = !isLaunchersHost || (allocated && !Objects.equals(entries.get(SLURM_NODE), ownNode));
+        boolean elsewhere = !isCallersHost || (allocated && !Objects.equals(entries.get(SLURM_NODE), ownNode));
         Optional<List<String>> only = spec.inheritedOnly(app);
         if (only.isPresent()) {
             List<String> names = only.get();
@@ -66,7 +67,7 @@ final class HostEnvironment {
             replace(entries, Gpus.VARIABLES, own, allocated);
             replace(entries, OF_SCHEDULERS, own, allocated);
         }
-        if (!isLaunchersHost) {
+        if (!isCallersHost) {
             LoginVariables.localize(entries, own);
         }
         putAll(entries, spec.hostVariables(host));
@@ -86,7 +87,7 @@ final class HostEnvironment {
 
     private static void putAll(Map<String, Payload> byName, List<Payload> entries) {
         for (Payload entry : entries) {
-            String text = RankCommand.raw(entry);
+            String text = PathBytes.raw(entry);
             byName.put(text.substring(0, Math.max(0, text.indexOf('='))), entry);
         }
     }

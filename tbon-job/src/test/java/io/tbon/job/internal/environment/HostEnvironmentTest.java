@@ -1,4 +1,4 @@
-package io.tbon.job.internal.ranks;
+package io.tbon.job.internal.environment;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -82,8 +82,8 @@ class HostEnvironmentTest {
                 .environment(Stream.of(entries).map(Payload::of).toList());
     }
 
-    private static List<String> of(JobSpecBuilder job, boolean isLaunchersHost, Map<String, String> own) {
-        return HostEnvironment.of(JobSpec.decode(job.build().encode()), 0, "a", isLaunchersHost, own).stream()
+    private static List<String> of(JobSpecBuilder job, boolean isCallersHost, Map<String, String> own) {
+        return HostEnvironment.of(JobSpec.decode(job.build().encode()), 0, "a", isCallersHost, own).stream()
                 .map(Payload::text)
                 .toList();
     }

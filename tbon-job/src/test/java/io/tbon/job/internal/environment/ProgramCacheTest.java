@@ -1,4 +1,4 @@
-package io.tbon.job.internal.ranks;
+package io.tbon.job.internal.environment;
 
 import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
 import static org.assertj.core.api.Assertions.assertThat;

@@ -1,7 +1,8 @@
-package io.tbon.job.internal.ranks;
+package io.tbon.job.internal.environment;
 
 import io.tbon.Payload;
 import io.tbon.job.internal.posix.Executables;
+import io.tbon.job.internal.shared.PathBytes;
 import java.io.File;
 import java.net.URISyntaxException;
 import java.security.CodeSource;
@@ -80,6 +81,6 @@ final class LineBuffering {
         } catch (URISyntaxException | IllegalArgumentException insideAnotherJar) {
             return null;
         }
-        return classes == null ? null : RankCommand.raw(Payload.of(classes + "/META-INF/tbon-python"));
+        return classes == null ? null : PathBytes.raw(Payload.of(classes + "/META-INF/tbon-python"));
     }
 }
