@@ -8,7 +8,8 @@ module io.tbon.job {
 
     exports io.tbon.job;
     exports io.tbon.job.internal.shared to
-            io.tbon.bootstrap;
+            io.tbon.bootstrap,
+            io.tbon.job.sqlite;
     exports io.tbon.job.internal.store to
             io.tbon.job.sqlite;
 

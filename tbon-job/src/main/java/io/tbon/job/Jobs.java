@@ -147,7 +147,7 @@ public final class Jobs {
     }
 
     /**
-     * Gives the ids of the jobs that are queued or running, and of the detached ones that have failed unnoticed: since the root started, nobody has
+     * Gives the ids of the jobs that are queued or running, and of the detached ones that have failed unnoticed: nobody has
      * awaited, attached to or cancelled them.
      */
     public CompletableFuture<List<Long>> outstanding(Broker from) {

@@ -89,6 +89,23 @@ class QueueTest {
     }
 
     @Test
+    void withoutDaemonsNoJobWaitsForAHostThatHasLeft() {
+        OverlayBuilder builder = Overlay.builder().size(3).processes(3).elastic();
+        jobs = Jobs.install(builder, JobSettings.DEFAULT.slots(2));
+        simulation = Simulation.of(builder, 1);
+        done(simulation.overlays().get(2).ready());
+
+        done(jobs.shrink(simulation.broker(0), BrokerSet.of(2)));
+
+        assertThatThrownBy(() -> submit(job(5, 1)))
+                .hasMessageContaining(
+                        "without sim2 (broker 2), which has left: it has 5 ranks, and its hosts have room for 4");
+        JobSpec atOnce = job(1, 1).queued(false).brokers(BrokerSet.of(2)).build();
+        assertThat(done(jobs.launch(simulation.broker(0), atOnce).result()).cause())
+                .isEqualTo("broker 2 on sim2 is offline, so the job cannot start: it has left");
+    }
+
+    @Test
     void aLongLineForOneHostLeavesNoOtherIdle() {
         for (int i = 0; i < 2000; i++) {
             submit(job(2, 100).brokers(BrokerSet.of(0)));

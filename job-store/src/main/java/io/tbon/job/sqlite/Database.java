@@ -30,7 +30,7 @@ final class Database implements AutoCloseable {
     /** "TBON" in ASCII. */
     private static final int APPLICATION = 0x54424f4e;
 
-    /** Each {@code job}, {@code spec} and {@code drains} is a message, which a later release can read. */
+    /** Each {@code job}, {@code spec}, {@code record} and {@code drains} is a message, which a later release can read. */
     private static final String SCHEMA = """
             CREATE TABLE jobs (
                 id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -52,6 +52,7 @@ final class Database implements AutoCloseable {
                 DELETE FROM environments WHERE id = old.environment
                     AND NOT EXISTS (SELECT 1 FROM specs WHERE environment = old.environment);
             END;
+            CREATE TABLE unnoticed (job INTEGER PRIMARY KEY, record BLOB NOT NULL);
             CREATE TABLE drains (id INTEGER PRIMARY KEY CHECK (id = 0), drains BLOB NOT NULL);
             CREATE TABLE retained (key TEXT PRIMARY KEY, value BLOB NOT NULL);
             """;

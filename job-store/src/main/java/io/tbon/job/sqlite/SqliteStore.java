@@ -7,6 +7,7 @@ import io.tbon.job.JobEvent;
 import io.tbon.job.JobFilter;
 import io.tbon.job.JobRecord;
 import io.tbon.job.JobResult;
+import io.tbon.job.internal.shared.JobRecordCodec;
 import io.tbon.job.internal.store.DrainCodec;
 import io.tbon.job.internal.store.PackedSpec;
 import io.tbon.job.internal.store.StoredJob;
@@ -58,7 +59,10 @@ final class SqliteStore implements TableStore {
                                             : new PackedSpec(Payload.wrap(row.getBytes(2)), environment));
                         }),
                 DrainCodec.decodeAll(Payload.concat(
-                        database.query("SELECT drains FROM drains", row -> Payload.wrap(row.getBytes(1))))));
+                        database.query("SELECT drains FROM drains", row -> Payload.wrap(row.getBytes(1))))),
+                database.query(
+                        "SELECT record FROM unnoticed ORDER BY job",
+                        row -> JobRecordCodec.decode(Payload.wrap(row.getBytes(1)))));
         thread = new ScheduledThreadPoolExecutor(1, work -> threads.newThread("tbon-store", work));
         thread.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
         retained = new StoredRetention(database, thread);
@@ -111,6 +115,7 @@ final class SqliteStore implements TableStore {
                         change.state().name());
             }
             end(ends);
+            putUnnoticed(batch.unnoticed());
             if (batch.drains() != null) {
                 database.update("INSERT OR REPLACE INTO drains VALUES (0, ?)", DrainCodec.encodeAll(batch.drains()));
             }
@@ -192,6 +197,17 @@ final class SqliteStore implements TableStore {
                     record.id(),
                     spec.rest(),
                     spec.environment());
+        }
+    }
+
+    private void putUnnoticed(Map<Long, Optional<JobRecord>> changes) throws SQLException {
+        for (Map.Entry<Long, Optional<JobRecord>> change : changes.entrySet()) {
+            JobRecord job = change.getValue().orElse(null);
+            if (job == null) {
+                database.update("DELETE FROM unnoticed WHERE job = ?", change.getKey());
+            } else {
+                database.update("INSERT OR REPLACE INTO unnoticed VALUES (?, ?)", job.id(), JobRecordCodec.encode(job));
+            }
         }
     }
 

@@ -18,6 +18,7 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -39,7 +40,7 @@ class HistoryLimitTest {
                 entries.add(new TableStore.Entry(ended(jobs - ending), null));
                 changes.add(new TableStore.Change(ending + 1, jobs - ending, JobRecord.State.ENDED));
             }
-            expired.addAll(store.write(new TableStore.Batch(entries, changes, null)));
+            expired.addAll(store.write(new TableStore.Batch(entries, changes, null, Map.of())));
         }
         if (onDisk) {
             store.close();

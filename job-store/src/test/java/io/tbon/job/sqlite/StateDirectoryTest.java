@@ -48,7 +48,7 @@ class StateDirectoryTest {
 
         Root(Path directory) throws IOException {
             state = StateDirectory.open(directory, true, Threads.DEFAULT);
-            OverlayBuilder builder = Overlay.builder().size(1);
+            OverlayBuilder builder = Overlay.builder().size(1).hostName("head").awaitRoot(Duration.ofHours(1));
             jobs = Jobs.install(builder, JobSettings.DEFAULT.slots(4).state(state));
             tree = builder.start();
             broker = tree.broker(0);
@@ -105,6 +105,31 @@ class StateDirectoryTest {
     }
 
     @Test
+    void aJobThatEndedWithItsRootNamesThatAndStaysOutstandingUntilSomeoneWaitsForIt() throws IOException {
+        long id;
+        try (Root root = new Root(state())) {
+            id = root.submit(sh("exec /bin/sleep 600"));
+            await().until(() -> root.jobs.ranks(root.broker, id).join().orElseThrow().stream()
+                    .anyMatch(rank -> rank.pid() > 0));
+            root.tree.leave().join();
+        }
+        try (Root root = new Root(state())) {
+            assertThat(root.jobs.outstanding(root.broker).join()).containsExactly(id);
+            assertThat(root.jobs
+                            .await(root.broker, List.of(id))
+                            .join()
+                            .get(0)
+                            .result()
+                            .orElseThrow())
+                    .extracting(JobResult::exitCode, JobResult::cause)
+                    .containsExactly(125, "the daemon on head (broker 0) stopped while the job was running");
+        }
+        try (Root root = new Root(state())) {
+            assertThat(root.jobs.outstanding(root.broker).join()).isEmpty();
+        }
+    }
+
+    @Test
     void theSampleOfFormatOneOpensWhole() throws IOException {
         Files.createDirectory(state());
         try (InputStream sample = new GZIPInputStream(getClass().getResourceAsStream("format-1.db.gz"))) {
@@ -121,6 +146,7 @@ class StateDirectoryTest {
                     .extracting(rank -> rank.exitCode().getAsInt())
                     .containsExactly(3);
             assertThat(root.jobs.events(root.broker, 0).join()).hasSize(8);
+            assertThat(root.jobs.outstanding(root.broker).join()).containsExactly(2L, 3L, 4L);
             assertThat(root.submit(mock(0).key("solve-1"))).isEqualTo(1);
             assertThat(root.jobs.inventory(root.broker).join().get(0).reason()).isEqualTo("new disks");
             assertThat(retained(root)).containsExactly("config=fast");
@@ -142,9 +168,11 @@ class StateDirectoryTest {
                             root.broker,
                             List.of(root.submit(sh("true").name("solved").key("solve-1"))))
                     .join();
-            root.jobs
-                    .await(root.broker, List.of(root.submit(sh("exit 3").name("failed"))))
-                    .join();
+            root.submit(sh("exit 3").name("failed"));
+            await().until(() -> !root.jobs
+                    .history(root.broker, JobFilter.RECENT.onlyFailed())
+                    .join()
+                    .isEmpty());
             root.jobs.drain(root.broker, BrokerSet.of(0), "new disks").join();
             root.broker.retain("config", Payload.of("fast")).join();
             root.submit(sh("exit $CODE")

@@ -132,7 +132,10 @@ public final class Coordinator {
         if (!warning.isEmpty()) {
             output.warn(warning);
         }
-        checkBrokers();
+        BrokerSet absent = map.brokers().minus(from.overlay().membership().living());
+        if (!absent.isEmpty()) {
+            ending.lose(JobLayout.describeAbsence(from.overlay(), absent));
+        }
         if (ending.hasBegun()) {
             finish();
             return;

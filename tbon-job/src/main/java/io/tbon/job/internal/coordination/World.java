@@ -231,7 +231,7 @@ final class World {
         return from.query(targets, topic, message, Reducer.concat(), Broker.NO_DEADLINE)
                 .handle((reduction, error) -> {
                     if (error != null) {
-                        onTreeFailure.accept(Threads.explain(error));
+                        onTreeFailure.accept(explain(error));
                         return Payload.EMPTY;
                     }
                     if (!reduction.missing().isEmpty()) {
@@ -239,5 +239,11 @@ final class World {
                     }
                     return reduction.value();
                 });
+    }
+
+    /** The tree calls the instance closed when it is only this daemon that leaves. Any other message names a fault. */
+    private String explain(Throwable error) {
+        String why = Threads.explain(error);
+        return why.equals("the instance is closed") ? JobLayout.describeStop(from.overlay()) : why;
     }
 }

@@ -52,7 +52,6 @@ public final class FollowerService implements Service, MetricSource {
     public static final String SUSPEND = "job.suspend";
     public static final String RESUME = "job.resume";
 
-    public static final String STOPPED = "the instance stopped while the job was running";
     public static final String BUSY = "a rehearsal gives way to real jobs";
 
     private static final String NAME = "job";
@@ -104,7 +103,7 @@ public final class FollowerService implements Service, MetricSource {
         if (topic.equals(SUSPEND) || topic.equals(RESUME)) {
             suspend(topic.equals(SUSPEND)).thenRun(request::reply);
         } else if (stopped) {
-            request.fail(STOPPED);
+            request.fail(JobLayout.describeStop(overlay));
         } else if (topic.equals(LAUNCH)) {
             host().whenCompleteAsync((started, error) -> launch(request, started, error), loop);
         } else if (topic.equals(ORDER)) {
@@ -219,7 +218,7 @@ public final class FollowerService implements Service, MetricSource {
         step.thenRunAsync(
                         () -> {
                             if (stopped) {
-                                request.fail(STOPPED);
+                                request.fail(JobLayout.describeStop(overlay));
                             } else {
                                 answer.run();
                             }
@@ -250,7 +249,7 @@ public final class FollowerService implements Service, MetricSource {
     /** A refusal is an answer, since a failure would end the query before the other processes have the job. */
     private void launch(Request request, @Nullable RankHost started, @Nullable Throwable error) {
         if (stopped || JobLayout.isGone(overlay.membership().member(request.sender()))) {
-            request.fail(STOPPED);
+            request.fail(JobLayout.describeStop(overlay));
         } else if (started == null) {
             refuse(request, error);
         } else {

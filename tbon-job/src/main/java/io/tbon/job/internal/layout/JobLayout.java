@@ -101,23 +101,31 @@ public final class JobLayout {
         return (int) Math.min(JobSpec.MAX_RANKS, Math.max(slots, ranks));
     }
 
+    /** Returns why a job ends whose brokers have gone. */
     public static String describeLoss(Overlay overlay, BrokerSet lost) {
-        return describeLoss(
-                overlay,
-                overlay.membership().member(lost.first()),
-                lost.size() == 1 ? "" : " (in all, brokers " + lost + ")");
+        return describeGone(overlay, lost, " is offline, with ranks of the job", " was lost with ranks of the job");
     }
 
-    public static String describeLoss(Overlay overlay, Member member) {
-        return describeLoss(overlay, member, "");
+    /** Returns why a job cannot start whose brokers had gone before. */
+    public static String describeAbsence(Overlay overlay, BrokerSet absent) {
+        return describeGone(
+                overlay, absent, " is offline, so the job cannot start", " was lost, so the job cannot start");
     }
 
-    private static String describeLoss(Overlay overlay, Member member, String others) {
-        String host = member.host().isEmpty() ? "" : " on " + member.host();
-        String fate = member.state() == BrokerState.OFFLINE ? " is offline," : " was lost";
+    private static String describeGone(Overlay overlay, BrokerSet gone, String ifOffline, String ifLost) {
+        Member member = overlay.membership().member(gone.first());
         String reason = overlay.membership().reasonOfLoss(member.broker());
-        return "broker " + member.broker() + host + fate + " with ranks of the job" + others
+        return "broker " + member.broker() + (member.host().isEmpty() ? "" : " on " + member.host())
+                + (member.state() == BrokerState.OFFLINE ? ifOffline : ifLost)
+                + (gone.size() == 1 ? "" : " (in all, brokers " + gone + ")")
                 + (reason.isEmpty() ? "" : ": " + reason);
+    }
+
+    /** Returns why this process's jobs end as it stops. Among daemons the instance may well go on. */
+    public static String describeStop(Overlay overlay) {
+        int lead = overlay.placement().brokers(overlay.process()).first();
+        return (overlay.awaitsRoot() ? "the daemon on " + describe(overlay, lead) : "the instance")
+                + " stopped while the job was running";
     }
 
     /** Returns such as {@code node2 (broker 2)}. */

@@ -15,6 +15,7 @@ import io.tbon.job.internal.coordination.Coordinator;
 import io.tbon.job.internal.follower.FollowerService;
 import io.tbon.job.internal.kept.KeptOutputService;
 import io.tbon.job.internal.kept.OutputKeeper;
+import io.tbon.job.internal.layout.JobLayout;
 import io.tbon.job.internal.store.KeptOutput;
 import io.tbon.job.internal.store.StoredJob;
 import io.tbon.job.internal.table.LeaderMessages.CensusAnswer;
@@ -130,7 +131,7 @@ final class LedJobs {
         if (given.containsKey(id)) {
             return true;
         } else if (stopped) {
-            throw new IllegalStateException(FollowerService.STOPPED);
+            throw new IllegalStateException(JobLayout.describeStop(loop.overlay()));
         }
         JobSpec spec = order.spec().orElse(null);
         Coordinator job = spec == null ? waiting.remove(stored.origin().token()) : detached(from, stored, spec);
@@ -196,7 +197,7 @@ final class LedJobs {
         List<Coordinator> all = new ArrayList<>(waiting.values());
         all.addAll(running.values());
         for (Coordinator job : all) {
-            job.abandon(JobResult.TBON_FAILED, FollowerService.STOPPED);
+            job.abandon(JobResult.TBON_FAILED, JobLayout.describeStop(loop.overlay()));
         }
         abandoned.complete(null);
         loop.schedule(patience, () -> allTold.complete(null));
@@ -237,12 +238,14 @@ final class LedJobs {
                     } else {
                         job.abandon(
                                 JobResult.TBON_FAILED,
-                                error instanceof ClosedException ? FollowerService.STOPPED : Threads.explain(error));
+                                error instanceof ClosedException
+                                        ? JobLayout.describeStop(loop.overlay())
+                                        : Threads.explain(error));
                     }
                 },
                 loop);
         if (stopped) {
-            job.abandon(JobResult.TBON_FAILED, FollowerService.STOPPED);
+            job.abandon(JobResult.TBON_FAILED, JobLayout.describeStop(loop.overlay()));
         }
     }
 
@@ -261,7 +264,7 @@ final class LedJobs {
 
     private void rehearse(Coordinator job) {
         if (stopped || realJobs() > 0) {
-            job.abandon(JobResult.TBON_FAILED, stopped ? FollowerService.STOPPED : FollowerService.BUSY);
+            job.abandon(JobResult.TBON_FAILED, stopped ? JobLayout.describeStop(loop.overlay()) : FollowerService.BUSY);
         } else {
             running.put(job.id, job);
             job.done.thenRun(() -> running.remove(job.id));

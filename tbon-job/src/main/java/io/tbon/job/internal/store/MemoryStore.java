@@ -13,6 +13,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.Executor;
@@ -29,6 +30,7 @@ public final class MemoryStore implements TableStore {
     private final int history;
     private final long mostBytes = Runtime.getRuntime().maxMemory() / 8;
     private final SortedMap<Long, Entry> unfinished = new TreeMap<>();
+    private final SortedMap<Long, JobRecord> unnoticed = new TreeMap<>();
     private final Map<Long, Ended> ended = new HashMap<>();
     private final Deque<Ended> byEnd = new ArrayDeque<>();
     private final Map<String, Long> keys = new HashMap<>();
@@ -53,7 +55,12 @@ public final class MemoryStore implements TableStore {
 
     @Override
     public Contents contents() {
-        return new Contents(lastId, eventsBefore + events.size(), List.copyOf(unfinished.values()), drains);
+        return new Contents(
+                lastId,
+                eventsBefore + events.size(),
+                List.copyOf(unfinished.values()),
+                drains,
+                List.copyOf(unnoticed.values()));
     }
 
     @Override
@@ -75,6 +82,9 @@ public final class MemoryStore implements TableStore {
             }
         }
         drains = batch.drains() == null ? drains : batch.drains();
+        for (Map.Entry<Long, Optional<JobRecord>> job : batch.unnoticed().entrySet()) {
+            unnoticed.compute(job.getKey(), (id, before) -> job.getValue().orElse(null));
+        }
         List<StoredJob> expired = new ArrayList<>();
         while (byEnd.size() > history || (bytes > mostBytes && byEnd.size() > 1)) {
             StoredJob oldest = forgetOldest();

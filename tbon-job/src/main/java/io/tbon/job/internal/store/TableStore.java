@@ -8,6 +8,7 @@ import io.tbon.job.JobRecord;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
@@ -22,8 +23,9 @@ public interface TableStore {
         TableStore open(Path directory, Threads threads) throws IOException;
     }
 
-    /** What a table starts from. Unfinished jobs are in the order of their ids. */
-    record Contents(long lastId, long lastEvent, List<Entry> unfinished, List<Drain> drains) {}
+    /** What a table starts from. Its jobs are in the order of their ids. */
+    record Contents(
+            long lastId, long lastEvent, List<Entry> unfinished, List<Drain> drains, List<JobRecord> unnoticed) {}
 
     /** A job. The specification comes with its first entry, and goes at its end. */
     record Entry(StoredJob job, @Nullable PackedSpec spec) {}
@@ -31,11 +33,16 @@ public interface TableStore {
     /** That a job has reached a state. */
     record Change(long sequence, long job, JobRecord.State state) {}
 
-    /** What is stored as one, or not at all. A job that has ended is in one batch as such, and in none after that. */
+    /**
+     * What is stored as one, or not at all. A job that has ended is in one batch as such, and in none after that.
+     *
+     * @param unnoticed by their ids, the jobs that have failed unnoticed, and nothing for one that has since been noticed
+     */
     record Batch(
             List<Entry> jobs,
             List<Change> changes,
-            @Nullable List<Drain> drains) {}
+            @Nullable List<Drain> drains,
+            Map<Long, Optional<JobRecord>> unnoticed) {}
 
     /** Runs tasks in order. */
     Executor executor();

@@ -113,15 +113,13 @@ final class Fit {
         }
         long away = root.overlay().placement().leads(unheard()).size();
         if (away == 0 || (largest > 0 && most + away * largest < spec.ranks())) {
-            BrokerSet gone = allowed(goneForGood());
+
             String why = Placer.isPinned(spec)
                     ? "it puts more ranks on a host than that has room for"
-                    : "it has " + spec.ranks() + " ranks, and its hosts have room for " + (most + away * largest);
-            throw new IllegalArgumentException("the job could never start"
-                    + (gone.isEmpty()
-                            ? ""
-                            : " without " + JobLayout.describe(root.overlay(), gone.first()) + ", which is lost")
-                    + ": " + why + describeDemand());
+                    : "it has " + spec.ranks() + (spec.ranks() == 1 ? " rank" : " ranks")
+                            + ", and its hosts have room for " + (most + away * largest);
+            throw new IllegalArgumentException(
+                    "the job could never start" + describeGone() + ": " + why + describeDemand());
         }
     }
 
@@ -134,11 +132,26 @@ final class Fit {
         return allowed(unheard);
     }
 
-    /** Only daemons come back by themselves. */
+    /** Only daemons come back by themselves. A host that has never joined may still be on its way. */
     private BrokerSet goneForGood() {
-        return root.overlay().awaitsRoot()
-                ? BrokerSet.EMPTY
-                : root.overlay().membership().lost();
+        if (root.overlay().awaitsRoot()) {
+            return BrokerSet.EMPTY;
+        }
+        Membership members = root.overlay().membership();
+        int[] left = IntStream.of(members.offline().toArray())
+                .filter(broker -> members.member(broker).life() != 0)
+                .toArray();
+        return members.lost().union(BrokerSet.of(left));
+    }
+
+    private String describeGone() {
+        BrokerSet gone = allowed(goneForGood());
+        if (gone.isEmpty()) {
+            return "";
+        }
+        boolean lost = root.overlay().membership().lost().contains(gone.first());
+        return " without " + JobLayout.describe(root.overlay(), gone.first())
+                + (lost ? ", which is lost" : ", which has left");
     }
 
     private String describeDemand() {

@@ -56,7 +56,7 @@ final class JobTable {
     final Drains drains;
     final Watchers watchers = new Watchers();
 
-    /** The detached jobs that failed, and that nobody has waited for, attached to or cancelled. They outlast the history. */
+    /** The detached jobs that failed, and that nobody has waited for, attached to or cancelled. They outlast the history and the root. */
     final Map<Long, JobRecord> unnoticed = new LinkedHashMap<>();
 
     private final SlotPolicy policy;
@@ -87,6 +87,9 @@ final class JobTable {
         placer = new Placer(root, ledger);
         queue = new JobQueue(root, ledger, this::startQueued, this::callOff);
         drains = new Drains(root, contents.drains(), ledger, writer, this::hostsChanged);
+        for (JobRecord failed : contents.unnoticed()) {
+            unnoticed.put(failed.id(), failed);
+        }
         for (TableStore.Entry entry : contents.unfinished()) {
             Row row = new Row(entry.job(), entry.spec());
             row.stored = true;
@@ -172,7 +175,7 @@ final class JobTable {
         if (absent.isEmpty() || !row.record.detached()) {
             writer.afterSuccess(() -> send(row, warning));
         } else {
-            lose(row, JobLayout.describeLoss(root.overlay(), absent));
+            lose(row, JobLayout.describeAbsence(root.overlay(), absent));
         }
     }
 
@@ -265,11 +268,19 @@ final class JobTable {
         writer.afterSuccess(() -> forget(row));
         if (row.record.detached() && row.record.failed() && !row.cancelled) {
             unnoticed.put(row.id, row.record);
+            writer.noteUnnoticed(row.id, Optional.of(row.record));
             if (unnoticed.size() > MOST_UNNOTICED) {
-                unnoticed.remove(unnoticed.keySet().iterator().next());
+                notice(unnoticed.keySet().iterator().next());
             }
         }
         tellDependents(row);
+    }
+
+    /** Takes a job out of the {@link #unnoticed}, if it is there. */
+    void notice(long id) {
+        if (unnoticed.remove(id) != null) {
+            writer.noteUnnoticed(id, Optional.empty());
+        }
     }
 
     /** Takes back a job that could not be stored. Nobody has its id. */
@@ -279,7 +290,7 @@ final class JobTable {
         }
         row.settled = true;
         writer.drop(row);
-        unnoticed.remove(row.id);
+        notice(row.id);
         forget(row);
         watchers.changed(row.id);
     }

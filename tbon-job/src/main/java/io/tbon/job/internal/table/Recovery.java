@@ -61,7 +61,7 @@ final class Recovery {
             table.drains.gone(member.broker());
             for (Row row : List.copyOf(table.rows())) {
                 if (row.leader != StoredJob.NO_LEADER && own.contains(row.leader)) {
-                    lose(row, JobLayout.describeLoss(table.root.overlay(), member));
+                    lose(row, JobLayout.describeLoss(table.root.overlay(), BrokerSet.of(member.broker())));
                 }
             }
         } else if (member.state() == BrokerState.RUNNING) {

@@ -89,7 +89,7 @@ final class TableReader {
             AtomicInteger left = new AtomicInteger(ids.size() + 1);
             Runnable countDown = () -> {
                 if (left.decrementAndGet() == 0) {
-                    ids.forEach(table.unnoticed::remove);
+                    ids.forEach(table::notice);
                     request.reply(JobRecordCodec.encodeAll(
                             jobs.stream().map(Supplier::get).toList()));
                 }

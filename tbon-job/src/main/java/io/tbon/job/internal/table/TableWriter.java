@@ -9,9 +9,12 @@ import io.tbon.job.internal.store.TableStore;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -35,6 +38,7 @@ final class TableWriter {
     private static final class Pending {
         final Set<Row> rows = new LinkedHashSet<>();
         final List<Step> steps = new ArrayList<>();
+        final Map<Long, Optional<JobRecord>> unnoticed = new HashMap<>();
         final List<Consumer<@Nullable String>> afterAttempt = new ArrayList<>();
         final List<Runnable> afterSuccess = new ArrayList<>();
 
@@ -78,6 +82,12 @@ final class TableWriter {
 
     void note(List<Drain> drains) {
         next.drains = drains;
+        flushSoon();
+    }
+
+    /** Stores that a job has failed unnoticed, or with none that it has been noticed. */
+    void noteUnnoticed(long id, Optional<JobRecord> job) {
+        next.unnoticed.put(id, job);
         flushSoon();
     }
 
@@ -133,7 +143,7 @@ final class TableWriter {
         for (Step step : batch.steps) {
             changes.add(new TableStore.Change(lastEvent + changes.size() + 1, step.row().id, step.state()));
         }
-        TableStore.Batch whole = new TableStore.Batch(jobs, changes, batch.drains);
+        TableStore.Batch whole = new TableStore.Batch(jobs, changes, batch.drains, batch.unnoticed);
         read(to -> to.write(whole))
                 .whenComplete(
                         (expired, error) -> finish(batch, expired, error == null ? null : Threads.explain(error)));
@@ -171,6 +181,7 @@ final class TableWriter {
     private void keepForRetry(Pending failed) {
         next.rows.addAll(failed.rows);
         next.steps.addAll(0, failed.steps);
+        failed.unnoticed.forEach(next.unnoticed::putIfAbsent);
         next.afterSuccess.addAll(0, failed.afterSuccess);
         next.drains = next.drains == null ? failed.drains : next.drains;
         if (!retrying) {

@@ -33,7 +33,8 @@ class CensusTest {
     @Test
     void aRestoredJobThatIsBoundToOneSocketLeavesTheOtherFree() {
         MemoryStore store = new MemoryStore(TableStore.HISTORY);
-        store.write(new TableStore.Batch(List.of(new TableStore.Entry(runningOnOneSocket(), null)), List.of(), null));
+        store.write(new TableStore.Batch(
+                List.of(new TableStore.Entry(runningOnOneSocket(), null)), List.of(), null, Map.of()));
         OverlayBuilder tree = Overlay.builder().size(1).processService("job-host", overlay -> CensusTest::tellFacts);
         TableService.install(
                 tree,
