@@ -2,11 +2,14 @@ package io.tbon.internal.aeron;
 
 import io.tbon.LimitException;
 import java.io.File;
+import java.io.FileInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.channels.OverlappingFileLockException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
@@ -29,8 +32,10 @@ final class DriverDirectory implements AutoCloseable {
     private static final long UNLOCKED_GRACE_MS = 60_000;
     private static final ByteBuffer ZEROS = ByteBuffer.allocateDirect(64 * 1024).asReadOnlyBuffer();
 
+    private static final int START_TIME_FIELD = 22;
+
     private final File parent;
-    private final String ours = PREFIX + ProcessHandle.current().pid() + "-";
+    private final String ours = PREFIX + ProcessHandle.current().pid() + "-" + startTime() + "-";
     private final long neededBytes;
     private Path path;
     private FileChannel lock;
@@ -109,6 +114,19 @@ final class DriverDirectory implements AutoCloseable {
     public void close() throws IOException {
         IoUtil.delete(path.toFile(), true);
         lock.close();
+    }
+
+    /** When this process began, which tells it from an earlier one with its id, as in a container that has restarted. See proc(5). */
+    private static String startTime() throws IOException {
+        File stat = new File("/proc/self/stat");
+        if (!stat.canRead()) {
+            return "0";
+        }
+        try (InputStream in = new FileInputStream(stat)) {
+            String line = new String(in.readAllBytes(), StandardCharsets.ISO_8859_1);
+            // The second field is a name in brackets, which may hold anything.
+            return line.substring(line.lastIndexOf(')')).split(" ", -1)[START_TIME_FIELD - 2];
+        }
     }
 
     private void create() throws IOException {

@@ -41,6 +41,19 @@ class DriverDirectoryTest {
         assertThat(living).exists();
     }
 
+    /** A container that restarts gives its process the same id, and may keep its shared memory. */
+    @Test
+    void aKilledProcessOfTheSameIdIsNotTakenForThisOne() throws IOException {
+        Path killed = Files.createDirectory(
+                shared.resolve("tbon-aeron-" + ProcessHandle.current().pid() + "-killed-1"));
+        Files.createFile(killed.resolve("lock"));
+        try (DriverDirectory own = new DriverDirectory(shared.toFile(), 1)) {
+            new DriverDirectory(shared.toFile(), 1).close();
+            assertThat(own.renewIfRemoved()).isFalse();
+        }
+        assertThat(killed).doesNotExist();
+    }
+
     @Test
     void roomThatOthersClaimCountsAsTaken() throws IOException {
         Files.createDirectory(
