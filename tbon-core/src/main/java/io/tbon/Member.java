@@ -11,9 +11,4 @@ package io.tbon;
  * @param life drawn at random when its process starts, so it tells a new process from the last of that number; 0 until the host is
  *     known. The root's is the instance's term.
  */
-public record Member(int broker, int parent, BrokerState state, String host, long pid, long life) {
-    /** One whose life is not known. */
-    public Member(int broker, int parent, BrokerState state, String host, long pid) {
-        this(broker, parent, state, host, pid, 0);
-    }
-}
+public record Member(int broker, int parent, BrokerState state, String host, long pid, long life) {}

@@ -27,7 +27,7 @@ public final class JniLibrary {
     }
 
     /** Why the library is not loaded, or null if it is. */
-    public static @Nullable String absence() {
+    static @Nullable String absence() {
         return ABSENCE;
     }
 

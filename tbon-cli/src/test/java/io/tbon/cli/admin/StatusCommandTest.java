@@ -13,7 +13,7 @@ import org.junit.jupiter.api.Test;
 class StatusCommandTest {
     private final Status status = new Status(
             IntStream.range(0, 10_000)
-                    .mapToObj(broker -> new Member(broker, broker - 1, stateOf(broker), "n" + broker, 7))
+                    .mapToObj(broker -> new Member(broker, broker - 1, stateOf(broker), "n" + broker, 7, 1))
                     .toList(),
             List.of(),
             BrokerSet.range(0, 10_000),
@@ -39,7 +39,7 @@ class StatusCommandTest {
     @Test
     void aHostThatNeverJoinedHasNoPid() {
         Status absent = new Status(
-                List.of(new Member(1, 0, BrokerState.OFFLINE, "n1", 0)), List.of(), BrokerSet.EMPTY, List.of());
+                List.of(new Member(1, 0, BrokerState.OFFLINE, "n1", 0, 0)), List.of(), BrokerSet.EMPTY, List.of());
 
         assertThat(StatusCommand.table(absent, false)).containsPattern("offline +- +n1\n");
     }

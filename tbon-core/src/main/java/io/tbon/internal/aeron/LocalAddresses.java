@@ -33,7 +33,7 @@ public final class LocalAddresses {
         }
     }
 
-    /** The position of the address on the route to the peer, or else 0. It is negative if there is no route, which one address never asks. */
+    /** The position of the address on the route to the peer, or else 0. With several addresses it is negative if there is no route. */
     int indexTowards(InetAddress peer) {
         Integer known = own.size() == 1 ? Integer.valueOf(0) : byPeer.get(peer);
         if (known != null) {

@@ -85,7 +85,7 @@ public final class Services implements Endpoints {
         return ofProcess.values();
     }
 
-    /** The process's own start with its first broker's. */
+    /** Makes and starts a broker's services. Those of the whole process start with its first broker's. */
     void start(int broker, Done done) {
         Hooks hooks = new Hooks(broker, done, false);
         for (int i = 0; i < instances.length; i++) {

@@ -22,7 +22,7 @@ public final class Neighbour {
     private final Identity identity;
     private long heardNs;
 
-    /** Since when this end has sent heartbeats without a pause. For no longer can the other have missed them. */
+    /** Since when this end has sent heartbeats without a pause. The other cannot have missed them for longer than that. */
     private long speakingSinceNs;
 
     private long deafNs;

@@ -107,8 +107,8 @@ public final class Verdicts {
         View view = members.view();
         long aloneNs = nowNs - lastContactNs;
         if (anyLinkWorks || view.presentProcesses().size() <= 2) {
-            lastContactNs =
-                    Math.max(lastContactNs, nowNs - rules.slowAfterNs()); // For so long a link counts as working.
+            // A link that counts as working may have been silent for this long.
+lastContactNs = Math.max(lastContactNs, nowNs - rules.slowAfterNs());
         } else if (aloneNs > rules.slowAfterNs() && aloneNs < rules.rootWaitNs()) {
             // It was cut off for some time before it could tell, so every clock begins again.
             forgive(rules.lostAfterNs());

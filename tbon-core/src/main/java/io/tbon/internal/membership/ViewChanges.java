@@ -105,7 +105,7 @@ public final class ViewChanges {
                 : new LivingTree(view.plan().processTree(), view.processes().absent()).parent(moved);
     }
 
-    /** Its parent has kept no record for it, so it must lack none. */
+    /** Its old parent has kept no records of the journal for it, so it goes back only when it has them all. */
     void moveBack(int process) {
         if (members.view().moved().contains(process) && journal.isUpToDate(process)) {
             badUppers.remove(process);

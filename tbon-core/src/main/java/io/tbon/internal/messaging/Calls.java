@@ -217,8 +217,8 @@ public final class Calls implements EpochListener, Draining {
             if (epoch.first()) {
                 call.frame = numbered(call.frame, call.frame.id());
             } else if (call.frame.target() == Frame.ANY) {
-                // An ancestor that is gone or passed by may have run it, which sent again would run at the next. So
-                // might a new one.
+                // Sent again, it must not run twice. So it fails if an ancestor that may have run it is gone or passed
+// by, and it passes over any new ancestor.
                 BrokerSet passedOver = BrokerSet.decode(call.frame.head());
                 BrokerSet before = ancestors(epoch.before(), call).minus(passedOver);
                 BrokerSet now = ancestors(epoch.view(), call);

@@ -17,7 +17,7 @@ import org.agrona.concurrent.UnsafeBuffer;
  * so a small frame waits behind little.
  */
 final class Outgoing {
-    /** A body that is no longer is cheaper to send again than to look up. */
+    /** A body of at most this length is cheaper to send again than to look up. */
     static final int LARGEST_UNSHARED_BYTES = 512;
 
     private static final int LARGEST_PACKED_BYTES = 8 << 10;

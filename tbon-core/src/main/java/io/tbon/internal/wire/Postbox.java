@@ -71,7 +71,7 @@ final class Postbox {
         int sender = in.getInt();
         String address = in.getString();
         if (theirVersion != version) {
-            if (in.hasRemaining()) { // Otherwise it is the answer to one of these.
+            if (in.hasRemaining()) { // A bare envelope is such an answer itself.
                 carrier.post(address, envelope(address).build());
             }
             receiver.onForeignVersion(sender, theirVersion, version);

@@ -33,7 +33,7 @@ public final class Traffic {
     public void onMessageReceived(Kind kind, int from, int to) {
         messagesReceived++;
         if (kind.isBetweenBrokers()) {
-            // A broker by which the tree has grown is above none that it had.
+            // A broker that was added since the start can only be a child.
             (from < topology.size() && topology.depth(from) < topology.depth(to) ? fromParent : fromChildren)
                     [to - firstBroker]++;
         }
