@@ -4,6 +4,8 @@ import static io.tbon.Daemons.time;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
+import io.tbon.internal.loop.Draining;
+import io.tbon.internal.node.NodeOverlay;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -39,6 +41,59 @@ class RootAwayTest {
         assertThat(ofTheRoot).isCompleted();
         assertThat(seven.news).noneMatch(line -> line.endsWith("LOST"));
         seven.assertWhole();
+    }
+
+    /** Each call for the root takes credit on its way, and there is enough for some 2,000 small frames. */
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void callsThatPileUpForAnAbsentRootHoldUpNoOthersAndLeaveNothingBehind(boolean replaced) {
+        Broker three = seven.simulation.broker(3);
+        seven.simulation.partition(time(6), 0);
+        CompletableFuture<Payload> patient = three.request(5, "id", Payload.EMPTY, Broker.NO_DEADLINE);
+        Runnable pileUp = () -> {
+            for (int i = 0; i < 2500; i++) {
+                three.request(0, "id", Payload.EMPTY, time(0.1));
+                three.multicast(BrokerSet.of(0, 4), "id", Payload.EMPTY, time(0.1));
+            }
+            seven.runFor(2);
+        };
+        pileUp.run();
+        assertThat(seven.await(three.request(4, "id", Payload.EMPTY)).asLong()).isEqualTo(4);
+        seven.runFor(0.1);
+        int held = heldBy(1) + heldBy(3);
+        pileUp.run();
+        assertThat(heldBy(1) + heldBy(3)).isEqualTo(held);
+
+        if (replaced) {
+            seven.restart(0);
+        }
+        seven.runFor(3);
+        assertThat(patient).isCompletedWithValue(Payload.of(5));
+        seven.assertWhole();
+        seven.runFor(5);
+        assertThat(Bounds.undrained(seven.simulation.overlays())).isEmpty();
+    }
+
+    /** The request cannot be sent again in the new epoch, which for a long time looks as if its caller no longer wanted it. */
+    @ParameterizedTest
+    @ValueSource(ints = {0, 5})
+    void aHandlerRunsOnIfTheRootIsCutOffJustAsAnEpochBegins(int target) {
+        List<Request> held = new ArrayList<>();
+        Daemons tree = new Daemons(7, 2, builder -> builder.service("hold", broker -> held::add));
+        CompletableFuture<Payload> answer =
+                tree.simulation.broker(3).request(target, "hold", Payload.EMPTY, Broker.NO_DEADLINE);
+        tree.runFor(0.1);
+        tree.process(6).leave();
+        tree.simulation.runUntil(
+                () -> !tree.seenBy(1).offline().isEmpty()
+                        && !tree.seenBy(2).offline().isEmpty(),
+                time(1));
+
+        tree.simulation.partition(time(6), 0);
+        tree.runFor(7);
+
+        held.get(0).reply(Payload.of("done"));
+        assertThat(tree.await(answer).text()).isEqualTo("done");
     }
 
     @Test
@@ -192,5 +247,10 @@ class RootAwayTest {
         assertThat(most.overlays().get(0).ready()).isNotDone();
         most.await(most.overlays().get(1).ready(), time(0.2));
         assertThat(most.overlays().get(1).membership().offline()).containsExactly(2);
+    }
+
+    private int heldBy(int process) {
+        return ((NodeOverlay) seven.process(process))
+                .tables().stream().mapToInt(Draining::unfinished).sum();
     }
 }

@@ -33,6 +33,9 @@ record Tally(Payload value, BrokerSet answered, BrokerSet unserved, Map<Outcome,
     }
 
     static Tally of(Frame partial) {
+        if (partial.head().isEmpty()) {
+            return NONE;
+        }
         PayloadReader in = partial.head().reader();
         BrokerSet answered = BrokerSet.decode(in.getPayload());
         BrokerSet unserved = BrokerSet.decode(in.getPayload());

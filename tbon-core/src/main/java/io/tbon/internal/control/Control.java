@@ -97,4 +97,7 @@ public sealed interface Control {
 
     /** Answers a bye, with the timings of the sender and all below it. */
     record ByeAck(Payload timings) implements Control {}
+
+    /** Tells the root that frames of this epoch were dropped on their way to it, so that it begins the next. */
+    record FramesDropped(int epoch) implements Control {}
 }

@@ -13,6 +13,7 @@ import io.tbon.internal.membership.Rules;
 import io.tbon.internal.membership.Stage;
 import io.tbon.internal.membership.Turn;
 import io.tbon.internal.membership.View;
+import io.tbon.internal.messaging.EdgeCredit;
 import io.tbon.internal.wire.Outcome;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -26,6 +27,7 @@ public final class LifeCycle implements RootWatcher {
     private final Members members;
     private final ProcessState state;
     private final Neighbourhood peers;
+    private final EdgeCredit credit;
     private final Timers timers;
     private final RetainedEvents retained;
     private final Joiner joiner;
@@ -39,6 +41,7 @@ public final class LifeCycle implements RootWatcher {
             Members members,
             ProcessState state,
             Neighbourhood peers,
+            EdgeCredit credit,
             Timers timers,
             RetainedEvents retained,
             Joiner joiner,
@@ -49,6 +52,7 @@ public final class LifeCycle implements RootWatcher {
         this.members = members;
         this.state = state;
         this.peers = peers;
+        this.credit = credit;
         this.timers = timers;
         this.retained = retained;
         this.joiner = joiner;
@@ -72,6 +76,7 @@ public final class LifeCycle implements RootWatcher {
             termination.onEvicted(reason);
         } else {
             awaitRoot(Turn.ROOT_FELL_SILENT, reason);
+            credit.giveUpOnRoot();
         }
     }
 

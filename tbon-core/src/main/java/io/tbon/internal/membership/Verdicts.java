@@ -108,7 +108,7 @@ public final class Verdicts {
         long aloneNs = nowNs - lastContactNs;
         if (anyLinkWorks || view.presentProcesses().size() <= 2) {
             // A link that counts as working may have been silent for this long.
-lastContactNs = Math.max(lastContactNs, nowNs - rules.slowAfterNs());
+            lastContactNs = Math.max(lastContactNs, nowNs - rules.slowAfterNs());
         } else if (aloneNs > rules.slowAfterNs() && aloneNs < rules.rootWaitNs()) {
             // It was cut off for some time before it could tell, so every clock begins again.
             forgive(rules.lostAfterNs());

@@ -12,7 +12,7 @@ import org.agrona.collections.IntHashSet;
  * Who is in the instance. Only a record of the journal makes the next view, so every process goes through the same ones.
  *
  * @param term the life of the root that made it, or 0 in a process that has not joined
- * @param epoch rises whenever processes come, go or are moved
+ * @param epoch rises whenever processes come, go or are moved, or frames have to be sent again
  * @param slow the processes that have been silent for a while
  * @param moved the processes that hang from the root, since the link to their parent is bad. One that is lost stays among them,
  *     since only the root has kept the records that its orphans may lack.

@@ -62,6 +62,14 @@ public final class ViewChanges {
         commit(Map.of(reason, BrokerSet.of(process)), members.view().moved());
     }
 
+    /** Begins the next epoch with the same members, unless this one is over already. */
+    public void endEpoch(int epoch) {
+        View view = members.view();
+        if (view.epoch() == epoch) {
+            write(view.without(Map.of(), view.moved()), BrokerSet.EMPTY, BrokerSet.EMPTY);
+        }
+    }
+
     /** How much longer a process that keeps being lost for its network has to wait before it may return. */
     public long waitLeftNs(int process) {
         return returns.leftNs(process, timers.nowNs());

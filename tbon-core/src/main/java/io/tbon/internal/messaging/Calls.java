@@ -218,7 +218,7 @@ public final class Calls implements EpochListener, Draining {
                 call.frame = numbered(call.frame, call.frame.id());
             } else if (call.frame.target() == Frame.ANY) {
                 // Sent again, it must not run twice. So it fails if an ancestor that may have run it is gone or passed
-// by, and it passes over any new ancestor.
+                // by, and it passes over any new ancestor.
                 BrokerSet passedOver = BrokerSet.decode(call.frame.head());
                 BrokerSet before = ancestors(epoch.before(), call).minus(passedOver);
                 BrokerSet now = ancestors(epoch.view(), call);

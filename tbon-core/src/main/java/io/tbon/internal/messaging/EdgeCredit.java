@@ -2,6 +2,7 @@ package io.tbon.internal.messaging;
 
 import io.tbon.Topology;
 import io.tbon.internal.control.Control.CreditGrant;
+import io.tbon.internal.control.Control.FramesDropped;
 import io.tbon.internal.loop.Draining;
 import io.tbon.internal.membership.EpochListener;
 import io.tbon.internal.membership.Members;
@@ -30,6 +31,8 @@ public final class EdgeCredit implements EpochListener, Draining {
     private final Long2ObjectHashMap<InboundEdge> inbound = new Long2ObjectHashMap<>();
     private final MutableLong waitingBytes = new MutableLong();
     private long heldBytes;
+    /** Whether this epoch's frames for the root's process are dropped. */
+    private boolean rootGivenUp;
 
     public EdgeCredit(Members members, Neighbourhood peers, Wire wire) {
         this.members = members;
@@ -38,15 +41,33 @@ public final class EdgeCredit implements EpochListener, Draining {
     }
 
     public void onGrant(CreditGrant grant) {
-        OutboundEdge edge = outbound(grant.from(), grant.to());
+        OutboundEdge edge = outbound.get(key(grant.from(), grant.to()));
         if (edge != null) {
             edge.onGrant(grant);
+        }
+    }
+
+    /**
+     * Frames that wait for an absent root hold the credit of the edges below, and in time would stop all other traffic there. So
+     * they are dropped, with all that follow in this epoch. Should that root return, it begins a new one, in which they are sent again.
+     */
+    public void giveUpOnRoot() {
+        if (rootGivenUp || waitingBytes() == 0 || peers.neighbour(0) == null) {
+            return;
+        }
+        rootGivenUp = true;
+        peers.tell(0, new FramesDropped(members.epoch()));
+        for (OutboundEdge edge : outbound.values()) {
+            if (edge.neighbour().process() == 0) {
+                edge.dropBefore(Integer.MAX_VALUE);
+            }
         }
     }
 
     /** Credit lasts as long as the link, so that a stalled neighbour is not sent a new window in each. */
     @Override
     public void onEpoch(NewEpoch epoch) {
+        rootGivenUp = false;
         for (OutboundEdge edge : outbound.values()) {
             edge.dropBefore(epoch.view().epoch());
         }
@@ -69,9 +90,12 @@ public final class EdgeCredit implements EpochListener, Draining {
         return (int) (heldBytes + waitingBytes());
     }
 
-    /** There is none while the process has no link there. */
+    /** There is none while the process has no link there, or has {@linkplain #giveUpOnRoot given up} on it. */
     @Nullable
     OutboundEdge outbound(int from, int to) {
+        if (rootGivenUp && members.processOf(to) == 0) {
+            return null;
+        }
         OutboundEdge edge = outbound.get(key(from, to));
         if (edge != null && !edge.neighbour().isClosed()) {
             return edge;

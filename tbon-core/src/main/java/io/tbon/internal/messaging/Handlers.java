@@ -20,6 +20,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The answering side. It runs each call's handler once, however often losses make the caller send it. */
 public final class Handlers implements EpochListener, Draining {
+    /** How long a caller has to ask again in a new epoch, in units of the time until a silent process is lost. */
+    private static final int PATIENCE = 4;
+
     final UserCode userCode;
 
     private final Members members;
@@ -112,13 +115,7 @@ public final class Handlers implements EpochListener, Draining {
     @Override
     public void onEpoch(NewEpoch epoch) {
         cancelIf(invocation -> epoch.gone().contains(invocation.sender));
-        int number = members.epoch();
-        timers.after(4 * lostAfterNs, () -> {
-            if (members.epoch() == number) {
-                forgottenBeforeEpoch = number;
-                cancelIf(invocation -> !invocation.isCurrent());
-            }
-        });
+        forgetAfter(PATIENCE, members.epoch());
     }
 
     @Override
@@ -130,6 +127,23 @@ public final class Handlers implements EpochListener, Draining {
         if (!invocations.isEmpty()) {
             cancelIf(invocation -> true);
         }
+    }
+
+    /** The wait begins again while the root is away or a process is slow, since a repeat may then be held up for any time. */
+    private void forgetAfter(int waits, int epoch) {
+        timers.after(lostAfterNs, () -> {
+            if (members.epoch() != epoch) {
+                return;
+            }
+            if (members.isRootAway() || !members.view().slow().isEmpty()) {
+                forgetAfter(PATIENCE, epoch);
+            } else if (waits > 1) {
+                forgetAfter(waits - 1, epoch);
+            } else {
+                forgottenBeforeEpoch = epoch;
+                cancelIf(invocation -> !invocation.isCurrent());
+            }
+        });
     }
 
     private @Nullable Service serviceFor(Frame asked) {

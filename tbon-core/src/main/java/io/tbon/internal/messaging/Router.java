@@ -206,8 +206,12 @@ public final class Router implements Relay, EpochListener, Draining {
             wire.send(members.process(), hop);
             return;
         }
-        OutboundEdge edge = hop.epoch() == members.epoch() ? credit.outbound(hop.from(), hop.to()) : null;
+        if (hop.epoch() != members.epoch()) {
+            return;
+        }
+        OutboundEdge edge = credit.outbound(hop.from(), hop.to());
         if (edge == null) {
+            answerIfRelease(hop);
             return;
         }
         if (hop.body().length() <= Fragments.BYTES || hop.isFragment()) {
@@ -216,6 +220,17 @@ public final class Router implements Relay, EpochListener, Draining {
         }
         for (Frame fragment : Fragments.of(hop, fragmentBytes(hop.kind()))) {
             edge.send(fragment);
+        }
+    }
+
+    /** A call that was given up is kept until the far side has answered. Where its release can go no further, this does so instead. */
+    private void answerIfRelease(Frame dropped) {
+        if (dropped.kind() == Kind.RELEASE) {
+            route(Frame.of(Kind.REPLY, dropped.id())
+                    .between(dropped.from(), dropped.origin())
+                    .with(Outcome.Failure.REQUEST_FAILED.because("cancelled")));
+        } else if (dropped.kind() == Kind.QUERY_RELEASE) {
+            toSelf(dropped.from(), Frame.of(Kind.PARTIAL, dropped.id(), 1, ""));
         }
     }
 

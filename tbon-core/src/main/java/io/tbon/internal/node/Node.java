@@ -161,6 +161,7 @@ final class Node {
                         recollection,
                         life.handshake,
                         life.detector,
+                        life.changes,
                         life.joiner,
                         life.termination,
                         life.welcomes,
@@ -254,8 +255,8 @@ final class Node {
                 milestones);
         final Shutdown shutdown = new Shutdown(
                 members, state, brokers.router, timers, brokers.services, termination, rules.shutdownTimeoutNs());
-        final LifeCycle lifeCycle =
-                new LifeCycle(rules, members, state, peers, timers, retained, joiner, startup, shutdown, termination);
+        final LifeCycle lifeCycle = new LifeCycle(
+                rules, members, state, peers, brokers.credit, timers, retained, joiner, startup, shutdown, termination);
         final Welcomes welcomes = new Welcomes(members, state, roster, peers, epochs, journal, recollection, lifeCycle);
         final FailureDetector detector = new FailureDetector(
                 rules, members, state, peers, wire, timers, verdicts, lifeCycle, journal::placeEverywhere);

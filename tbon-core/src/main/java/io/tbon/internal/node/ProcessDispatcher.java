@@ -5,6 +5,7 @@ import io.tbon.internal.control.Control;
 import io.tbon.internal.control.Control.Bye;
 import io.tbon.internal.control.Control.ByeAck;
 import io.tbon.internal.control.Control.CreditGrant;
+import io.tbon.internal.control.Control.FramesDropped;
 import io.tbon.internal.control.Control.JournalAck;
 import io.tbon.internal.control.Control.OldRetained;
 import io.tbon.internal.control.Control.StopRequest;
@@ -20,6 +21,7 @@ import io.tbon.internal.lifecycle.Welcomes;
 import io.tbon.internal.membership.FailureDetector;
 import io.tbon.internal.membership.Members;
 import io.tbon.internal.membership.ProcessState;
+import io.tbon.internal.membership.ViewChanges;
 import io.tbon.internal.messaging.EdgeCredit;
 import io.tbon.internal.messaging.Router;
 import io.tbon.internal.wire.Frame;
@@ -36,6 +38,7 @@ record ProcessDispatcher(
         Recollection recollection,
         CloseHandshake handshake,
         FailureDetector detector,
+        ViewChanges changes,
         Joiner joiner,
         Termination termination,
         Welcomes welcomes,
@@ -102,6 +105,8 @@ record ProcessDispatcher(
             termination.onStopRequest(request.outcome());
         } else if (message instanceof OldRetained old) {
             recollection.onOffer(old);
+        } else if (message instanceof FramesDropped dropped) {
+            changes.endEpoch(dropped.epoch());
         }
     }
 }
