@@ -65,8 +65,9 @@ final class Scenario {
         }
         // Longer than any fault lasts, and then until losses have been found, one below another.
         simulation.runUntil(workload::hasViolation, LOST_AFTER.multipliedBy(2).plusMillis(Workload.SPAN_MS));
+        // The root may still act on a fault that has just ended, so a tree that looks settled by then is not yet.
         while (!workload.hasViolation()
-                && (sinceLastFault() < 0 || !isSettled())
+                && (sinceLastFault() < LOST_AFTER.toNanos() / 2 || !isSettled())
                 && sinceLastFault() < Quiet.WITHIN * LOST_AFTER.toNanos()) {
             simulation.runUntil(workload::hasViolation, Duration.ofMillis(500));
             if (sinceLastFault() > 0) {
