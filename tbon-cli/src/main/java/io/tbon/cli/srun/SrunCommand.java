@@ -29,7 +29,7 @@ import java.util.regex.Pattern;
 
 /** {@code tbon srun}: {@code run}, for the job scripts that were written for Slurm's launcher. */
 public final class SrunCommand implements ClientCommand {
-    /** The running instance's hosts that take jobs, by name; none if the step starts an instance of its own. */
+    /** The running instance's hosts, by name; none if the step starts an instance of its own. */
     private final Map<String, HostInventory> instance = new LinkedHashMap<>();
 
     @Override
@@ -80,17 +80,19 @@ public final class SrunCommand implements ClientCommand {
     /** Returns the nodes to choose from, with their CPUs as their slots. */
     private List<Host> nodes(StepRequest request) {
         if (ClientOptions.namesAnInstance(request.typed())) {
+            Map<String, HostInventory> open = new LinkedHashMap<>();
             for (HostInventory host : ClientOptions.client(request.typed()).inventory()) {
+                instance.put(host.name(), host);
                 if (!host.brokers().minus(host.draining()).isEmpty()) {
-                    instance.put(host.name(), host);
+                    open.put(host.name(), host);
                 }
             }
             List<Host> allocated = request.allocation().stream()
-                    .filter(node -> instance.containsKey(node.name()))
+                    .filter(node -> open.containsKey(node.name()))
                     .toList();
             return !allocated.isEmpty()
                     ? allocated
-                    : instance.values().stream()
+                    : open.values().stream()
                             .filter(host -> host.total().slots() > 0)
                             .map(host ->
                                     new Host(host.name(), null, host.total().slots()))

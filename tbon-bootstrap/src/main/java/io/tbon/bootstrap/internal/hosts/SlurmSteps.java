@@ -9,8 +9,6 @@ import java.util.Map;
 
 /** What srun must be told to start a task on each node of an allocation with all that the job holds there. */
 public final class SlurmSteps {
-    /** Leaves every node to srun's defaults. */
-    public static final SlurmSteps NONE = new SlurmSteps(Map.of(), false, false);
 
     private static final List<String> GPU_MARKS = List.of("SLURM_GPUS", "SLURM_JOB_GPUS", "SLURM_NTASKS_PER_GPU");
 

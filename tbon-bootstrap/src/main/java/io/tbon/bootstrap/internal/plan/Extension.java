@@ -62,15 +62,7 @@ public final class Extension {
     }
 
     private void add(HostEntry host, int machine) {
-        String port = host.options().get("port");
-        boolean bySsh =
-                before.plan().settings().nodeOf(host.name(), host.user()).isEmpty();
-        Site site = new Site(
-                host.name(),
-                host.user() == null ? "" : host.user(),
-                machine,
-                bySsh && port != null ? List.of("-p", port) : List.of(),
-                host.givenSlots());
+        Site site = before.plan().settings().siteOf(host, host.name(), machine);
         int first = brokers;
         for (int count : brokersOfHost) {
             named.add(sites.size());

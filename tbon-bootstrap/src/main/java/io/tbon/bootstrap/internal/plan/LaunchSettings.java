@@ -2,7 +2,9 @@ package io.tbon.bootstrap.internal.plan;
 
 import io.tbon.OverlayBuilder;
 import io.tbon.bootstrap.internal.hosts.BootMethod;
+import io.tbon.bootstrap.internal.hosts.HostEntry;
 import io.tbon.bootstrap.internal.hosts.NodeNames;
+import io.tbon.bootstrap.internal.hosts.SlurmSteps;
 import io.tbon.bootstrap.internal.net.SshCommand;
 import io.tbon.codegen.Message;
 import io.tbon.internal.shared.settings.TreeSettings;
@@ -59,6 +61,22 @@ public final class LaunchSettings {
 
     /** The hosts that the scheduler's launcher is to reach. Only the root needs them. */
     public transient NodeNames nodes = NodeNames.NONE;
+
+    /** What srun must be told for those hosts, where it is the launcher. */
+    transient @Nullable SlurmSteps steps;
+
+    /** The site of a listed host, which the instance knows by this name. */
+    Site siteOf(HostEntry host, String name, int machine) {
+        String node = nodeOf(host.name(), host.user());
+        String port = host.options().get("port");
+        List<String> options = List.of();
+        if (node.isEmpty() && port != null) {
+            options = List.of("-p", port);
+        } else if (steps != null) {
+            options = steps.optionsFor(node);
+        }
+        return new Site(name, host.user() == null ? "" : host.user(), machine, options, host.givenSlots());
+    }
 
     /** The scheduler's name for a host, or an empty string if ssh must serve, as it must for another user. */
     String nodeOf(String host, @Nullable String user) {

@@ -77,7 +77,8 @@ public final class Planner {
                 settings.nodes = NodeNames.NONE;
             }
         }
-        return onHosts(hosts, settings.boot == BootMethod.SRUN ? SlurmSteps.of(environment, ownName) : SlurmSteps.NONE);
+        settings.steps = settings.boot == BootMethod.SRUN ? SlurmSteps.of(environment, ownName) : null;
+        return onHosts(hosts);
     }
 
     /** Plans for processes that an outer launcher has started, whose hosts are not known yet. */
@@ -112,13 +113,14 @@ public final class Planner {
         }
     }
 
-    private Allotment onHosts(HostRoster hosts, SlurmSteps steps) {
+    private Allotment onHosts(HostRoster hosts) {
+        boolean lacksGpus = settings.steps != null && settings.steps.callerLacksGpus();
         List<HostEntry> list = hosts.list();
         List<Integer> order = new ArrayList<>();
         boolean[] isHere = new boolean[list.size()];
         for (int i = 0; i < list.size(); i++) {
             String name = list.get(i).name();
-            isHere[i] = !(steps.callerLacksGpus() && !settings.nodes.of(name).isEmpty()) && isHere(name, i);
+            isHere[i] = !(lacksGpus && !settings.nodes.of(name).isEmpty()) && isHere(name, i);
             order.add(i);
         }
         int own = settings.boot == BootMethod.LOCAL ? 0 : firstOf(isHere);
@@ -141,7 +143,7 @@ public final class Planner {
             brokerCount[index] = share(brokers, used, i);
             next += brokerCount[index];
             Map<String, String> options = list.get(index).options();
-            Site site = site(list.get(index), isHere[index] ? 0 : index + 1, steps);
+            Site site = site(list.get(index), isHere[index] ? 0 : index + 1);
             addHost(site, brokerCount[index], request.processes);
             if (!options.isEmpty()) {
                 hostOptions.put(site.host(), options);
@@ -163,18 +165,10 @@ public final class Planner {
     }
 
     /** To another host, "localhost" would mean itself. */
-    private Site site(HostEntry host, int machine, SlurmSteps steps) {
-        String port = host.options().get("port");
+    private Site site(HostEntry host, int machine) {
         String name = host.name();
         boolean loopback = name.equalsIgnoreCase("localhost") || name.startsWith("127.") || name.equals("::1");
-        String node = settings.nodeOf(name, host.user());
-        List<String> options = node.isEmpty() && port != null ? List.of("-p", port) : steps.optionsFor(node);
-        return new Site(
-                machine == 0 && loopback ? ownName : name,
-                host.user() == null ? "" : host.user(),
-                machine,
-                options,
-                host.givenSlots());
+        return settings.siteOf(host, machine == 0 && loopback ? ownName : name, machine);
     }
 
     private int brokersOn(int hosts, int fixedSize) {

@@ -163,6 +163,21 @@ class PlannerTest {
         assertThat(tasks).hasSize(10_493).allMatch(task -> read.site(task).equals(plan.site(task)));
     }
 
+    @Test
+    void aNodeThatIsAddedLaterGetsTheOptionsThatSrunNeedsThere() {
+        request.hosts = HostRoster.parse("here,n1");
+        Allotment before = plan(Map.of(
+                "SLURM_HET_SIZE", "2",
+                "SLURM_JOB_NODELIST_HET_GROUP_0", "here,n1",
+                "SLURM_JOB_NODELIST_HET_GROUP_1", "n2"));
+
+        Plan longer = new Extension(before, HostRoster.parse("n2"))
+                .allotment(request.shape)
+                .plan();
+
+        assertThat(longer.site(2).options()).containsExactly("--het-group=1");
+    }
+
     private Allotment plan(String hosts) {
         request.hosts = HostRoster.parse(hosts);
         return plan(Map.of());
