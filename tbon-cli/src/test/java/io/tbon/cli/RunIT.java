@@ -193,7 +193,7 @@ class RunIT {
                 .succeeded();
 
         assertThat(Files.readAllLines(directory.resolve("loaded")))
-                .anyMatch(line -> line.contains(" io.tbon.cli.RunCommand "))
+                .anyMatch(line -> line.contains(" io.tbon.cli.jobs.RunCommand "))
                 .noneMatch(
                         line -> line.matches(".* (io.tbon.perf|com.fasterxml|org.apache.commons.(statistics|csv)).*"));
     }
