@@ -16,7 +16,6 @@ import java.time.Instant;
 @Message
 public record LogEntry(
         Instant time, System.Logger.Level level, String host, BrokerSet brokers, String message, long count) {
-
     /** Such as {@code broker 3 on node3 (12 times): the disk is full}, as the root's logger gets it. */
     @Override
     public String toString() {

@@ -28,7 +28,6 @@ import org.jspecify.annotations.Nullable;
  * placement. One thread uses a builder at a time; it holds no buffer, and may start many overlays.
  */
 public final class OverlayBuilder {
-
     private final List<ServiceFactory> services = new ArrayList<>();
     private final Map<String, Reducer> reducers = new HashMap<>();
     private TreeSettings tree = TreeSettings.DEFAULT;

@@ -20,7 +20,6 @@ import org.jspecify.annotations.Nullable;
  * cause. The result is immutable, so any thread may use it; arrays that it returns belong to the caller.
  */
 public final class Hosts {
-
     /** The most hosts that a list or file may name, repeats included. */
     public static final int MAX_HOSTS = HostRoster.MAX_HOSTS;
 

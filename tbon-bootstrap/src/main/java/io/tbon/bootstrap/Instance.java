@@ -49,7 +49,6 @@ import org.jspecify.annotations.Nullable;
  * has forms that do not. It owns the overlay, the other processes and the control socket; what a call returns belongs to the caller.
  */
 public final class Instance implements AutoCloseable {
-
     private static final long SUSPEND_PATIENCE_S = 3;
 
     private final Shape shape;

@@ -15,7 +15,6 @@ import java.util.List;
  * what they load.
  */
 final class Rehearsal {
-
     /** Writes more than fits one message. */
     private static final String RANK = IdleRehearsal.PMI_START + """
             pmi barrier_in

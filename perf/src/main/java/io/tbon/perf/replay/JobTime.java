@@ -11,7 +11,6 @@ import java.time.Duration;
  * @param end when its last rank ended
  */
 public record JobTime(String name, Duration start, Duration end) {
-
     /** How long the job took. */
     public Duration elapsed() {
         return end.minus(start);

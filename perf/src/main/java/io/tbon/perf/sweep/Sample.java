@@ -21,7 +21,6 @@ public record Sample(
         int ranks,
         Map<Measure, Double> seconds,
         @Nullable Failure failure) {
-
     /** Copies the times. */
     public Sample {
         seconds = Map.copyOf(seconds);

@@ -19,7 +19,6 @@ public final class GrowCommand implements ClientCommand {
 
     @Override
     public int run(Arguments arguments) {
-
         ClientOptions.patientClient(arguments).grow(TreeOptions.hosts(arguments));
         return 0;
     }

@@ -98,14 +98,12 @@ public final class OwnProcess implements Caller {
 
     @Override
     public Signals catchSignals() {
-
         return Signals.install().keepEarly();
     }
 
     @Override
     public Job launch(InstanceClient client, JobSpec spec, Signals caught) {
         JobControl control = new JobControl();
-
         Job job = client.launch(spec);
         control.govern(() -> job.signal(Signal.STOP), () -> job.signal(Signal.CONT));
         caught.catchQuit(QUIT_DELAY_MS);
@@ -120,7 +118,6 @@ public final class OwnProcess implements Caller {
 
     @Override
     public StandardStreams openStreams() {
-
         return new StandardStreams(
                 new FileInputStream(FileDescriptor.in),
                 new FileOutputStream(FileDescriptor.out),

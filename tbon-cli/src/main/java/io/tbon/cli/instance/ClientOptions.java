@@ -13,7 +13,6 @@ import java.util.Map;
 
 /** How a command finds a running instance. */
 public final class ClientOptions {
-
     private ClientOptions() {}
 
     public static Syntax addTo(Syntax syntax) {

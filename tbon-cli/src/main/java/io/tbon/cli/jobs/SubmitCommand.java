@@ -32,7 +32,6 @@ public final class SubmitCommand implements ClientCommand {
     public int run(Arguments arguments) {
         InstanceClient client = ClientOptions.patientClient(arguments);
         JobSpec spec = describe(arguments, client).build();
-
         arguments.caller().print(client.detach(spec) + "\n");
         return 0;
     }

@@ -8,7 +8,6 @@ import java.util.function.LongSupplier;
 
 /** One line on stderr that is redrawn in place and erased at the end. Off a terminal it prints a line now and then instead. */
 final class ProgressBar implements AutoCloseable {
-
     private static final int WIDTH = 30;
     private static final long QUIET_NS = TimeUnit.MINUTES.toNanos(1);
 

@@ -41,7 +41,6 @@ import org.jspecify.annotations.Nullable;
  * takes on a job or ends, so until then it can still be left to the JVM.
  */
 final class NativeCaller implements Caller {
-
     private record Printed(boolean error, Payload bytes) {}
 
     private static final long LATENESS_GRACE_MS = 200;

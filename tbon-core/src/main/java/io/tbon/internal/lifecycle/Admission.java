@@ -73,7 +73,6 @@ public final class Admission {
             Recollection recollection,
             RollCall rollCall) {
         this.rules = rules;
-
         this.members = members;
         this.state = state;
         this.roster = roster;

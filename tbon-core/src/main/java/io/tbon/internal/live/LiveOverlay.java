@@ -28,7 +28,6 @@ import org.jspecify.annotations.Nullable;
 
 /** An overlay on a real thread, clock and transport. */
 public final class LiveOverlay extends NodeOverlay {
-
     private final TaskQueue tasks;
     private final EventLoop loop;
     private final String address;

@@ -6,7 +6,6 @@ import org.agrona.collections.IntArrayList;
 
 /** A tree of brokers, or of processes, as it is without those that are absent: each orphan hangs from its nearest living ancestor. */
 public record LivingTree(Topology shape, BrokerSet absent) {
-
     public int parent(int vertex) {
         int parent = shape.parent(vertex);
         while (absent.contains(parent)) {

@@ -274,7 +274,6 @@ public final class Calls implements EpochListener, Draining {
     }
 
     private void begin(Call<?> call) {
-
         if (call.isDone()) {
             forget(call);
         } else if (state.hasStopped()) {

@@ -230,7 +230,6 @@ final class Node {
 
     /** What starts, watches and ends the process. */
     final class LifeParts {
-
         final RollCall rollCall = new RollCall(members, state, journal);
         final CloseHandshake handshake = new CloseHandshake(peers, timers, brokers.services, timings);
         final Termination termination =

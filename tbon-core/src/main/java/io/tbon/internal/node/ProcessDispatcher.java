@@ -44,7 +44,6 @@ record ProcessDispatcher(
         Welcomes welcomes,
         DatagramDispatcher datagrams)
         implements Receiver {
-
     @Override
     public void onFrame(Frame frame) {
         if (frame.kind().isBetweenBrokers()) {

@@ -32,7 +32,6 @@ public record Settings(
         @Nullable RetainedStore store,
         long allocNs,
         long uriNs) {
-
     public Topology topology() {
         return plan.topology();
     }

@@ -27,7 +27,6 @@ public record Frame(
         int offset,
         int total,
         Lease lease) {
-
     /** The target of a request for the nearest ancestor that has the service, or of a result for every member. */
     public static final int ANY = -1;
 

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** A link to each neighbour and a stream from each, and datagrams for everyone else. Only the loop calls it. */
 public final class Wire implements Carrier.Arrivals, Inlets.Taker, Postbox.Knocker, Draining {
     /** Changes with any change to the bytes on a link, or to what they mean, that an older build could not skip. */
-    public static final int VERSION = 4;
+    public static final int VERSION = 5;
 
     /** The longest request or reply whose bytes cross an edge inside a process. */
     private static final int LARGEST_LOCAL_BYTES = 16 << 10;

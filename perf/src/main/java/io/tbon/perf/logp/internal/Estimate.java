@@ -9,7 +9,6 @@ import org.apache.commons.statistics.distribution.TDistribution;
 
 /** A mean, the least sample, and the half-width of the mean's 95% confidence interval. */
 record Estimate(double mean, double min, double confidence) {
-
     /**
      * Leaves out the samples in which the collector or the scheduler had a part. Those only ever add time, and on a busy
      * host they are the majority, so the spread is judged by the quickest quarter.

@@ -25,7 +25,6 @@ public final class ExchangeService implements Service {
     private final Map<String, JobStore> jobs = new HashMap<>();
     private final AtomicLong heldBytes = new AtomicLong();
     private @Nullable NameDirectory names;
-
     private volatile boolean stopped;
 
     public ExchangeService(Overlay overlay) {

@@ -26,7 +26,6 @@ public final class JobStore {
 
     /** The job's PMIx server in this process, which must hear of failed ranks too. */
     public interface PmixPeer {
-
         /** Tells the ranks here that one of their job has failed. Any thread may call it. */
         void rankFailed(int rank);
 

@@ -48,7 +48,6 @@ final class NameDirectory {
     private final Map<String, Deque<Published>> names = new HashMap<>();
     private final Map<String, Deque<Request>> readers = new HashMap<>();
     private final Map<String, Integer> countOfJob = new HashMap<>();
-
     private int count;
     private int heldBytes;
 

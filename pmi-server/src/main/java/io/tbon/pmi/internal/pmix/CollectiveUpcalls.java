@@ -14,7 +14,6 @@ import java.util.concurrent.CompletableFuture;
  * root, which is the one place that all of them know.
  */
 final class CollectiveUpcalls {
-
     private static final String GROUP_DATA = "pmix.grp.endpt";
     private static final String GROUP_MEMBERS = "pmix.grp.mbrs";
 

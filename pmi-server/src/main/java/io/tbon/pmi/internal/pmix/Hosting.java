@@ -62,11 +62,9 @@ final class Hosting implements Namespaces.Source, JobStore.PmixPeer {
     private volatile boolean closed;
 
     Hosting(PmixHost host, JobDescription job, BrokerPart part, PmiListener listener, Clients clients) {
-
         this.host = host;
         this.job = job;
         this.part = part;
-
         this.listener = listener;
         this.clients = clients;
         localRanks = job.nodes().localRanks();

@@ -9,7 +9,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The jobs that one server's libpmix knows of: its own, and their guests. Any thread may call it. */
 final class Namespaces {
-
     /** A job whose ranks' data can be asked for. */
     interface Source {
         CompletableFuture<PmixCall> fetch(int rank);

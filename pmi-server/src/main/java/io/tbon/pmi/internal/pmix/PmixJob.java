@@ -28,7 +28,6 @@ import org.jspecify.annotations.Nullable;
  * started, and each is then relayed to that. A handshake is also sure proof that the program needs a library that is missing.
  */
 public final class PmixJob implements SocketLoop.Owner {
-
     private static final Duration LAST_WORDS_PATIENCE = Duration.ofSeconds(2);
 
     private final BrokerPart part;
@@ -179,7 +178,6 @@ public final class PmixJob implements SocketLoop.Owner {
             }
         }
         port.remove(namespace, this);
-
         if (hosted != null) {
             hosted.close();
         }

@@ -20,7 +20,6 @@ import org.jspecify.annotations.Nullable;
  * no socket and no thread. Its thread reads whose each connection is, and hands it to that job.
  */
 final class PmixPort implements SocketLoop.Owner {
-
     private static final long RETRY_NS = TimeUnit.MILLISECONDS.toNanos(20);
 
     private final Map<String, PmixJob> jobs = new ConcurrentHashMap<>();

@@ -11,7 +11,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One connection of a {@link SocketLoop}. Any thread may send; all else happens on the loop's thread. */
 public final class PortConnection {
-
     private final SocketChannel channel;
     private final SelectionKey key;
     private final Set<PortConnection> strangers;

@@ -10,7 +10,6 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** Serves {@code PMI_PORT}. The protocol has no authentication, so each {@code PMI_ID} is random and good once. */
 public final class PortServer implements SocketLoop.Owner {
-
     private final SecureRandom random = new SecureRandom();
     private final Map<Integer, Ticket> tickets = new ConcurrentHashMap<>();
     /** Those that have been used too, until they are revoked. */

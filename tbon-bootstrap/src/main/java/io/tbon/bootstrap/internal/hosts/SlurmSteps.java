@@ -9,7 +9,6 @@ import java.util.Map;
 
 /** What srun must be told to start a task on each node of an allocation with all that the job holds there. */
 public final class SlurmSteps {
-
     private static final List<String> GPU_MARKS = List.of("SLURM_GPUS", "SLURM_JOB_GPUS", "SLURM_NTASKS_PER_GPU");
 
     private final Map<String, List<String>> optionsByNode;

@@ -44,7 +44,6 @@ import org.jspecify.annotations.Nullable;
  * launches. During the start one thread at a time calls it, in the order of its methods.
  */
 public final class InstanceProcess {
-
     private static final long ORPHAN_CHECK_NS = 2_000_000;
 
     private final int process;

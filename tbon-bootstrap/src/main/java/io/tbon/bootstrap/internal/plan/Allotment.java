@@ -48,14 +48,16 @@ public final class Allotment {
     public Allotment upTo(int brokers, SlotCounts known) {
         IntStream later = IntStream.range(plan.placement().size(), brokers)
                 .flatMap(broker -> IntStream.generate(() -> broker).limit(known.of(broker)));
-        return extend(plan, 0, later.toArray());
+        return extend(plan, 0, later.toArray(), Map.of());
     }
 
-    Allotment extend(Plan longer, int moreHosts, int[] moreSlots) {
+    Allotment extend(Plan longer, int moreHosts, int[] moreSlots, Map<String, Map<String, String>> moreOptions) {
         int[] all = slots.length == 0
                 ? slots
                 : IntStream.concat(IntStream.of(slots), IntStream.of(moreSlots)).toArray();
-        return new Allotment(longer, hosts + moreHosts, all, extraRoot, hostOptions);
+        Map<String, Map<String, String>> options = new HashMap<>(hostOptions);
+        options.putAll(moreOptions);
+        return new Allotment(longer, hosts + moreHosts, all, extraRoot, options);
     }
 
     /** The job with the hosts' slots and bindings, unless it has its own, and kept off an extra root. */

@@ -15,6 +15,7 @@ public final class Extension {
     private final List<Integer> brokerCounts = new ArrayList<>();
     private final List<Integer> slots = new ArrayList<>();
     private final List<Integer> named = new ArrayList<>();
+    private final Map<String, Map<String, String>> hostOptions = new HashMap<>();
     private final List<Integer> brokersOfHost;
     private int brokers;
     private int newHosts;
@@ -58,11 +59,14 @@ public final class Extension {
         LaunchSettings settings = before.plan().settings().copy();
         settings.launchFanout = 0;
         int[] moreSlots = slots.stream().mapToInt(Integer::intValue).toArray();
-        return before.extend(Plan.of(settings, shape, sites, brokerCounts), newHosts, moreSlots);
+        return before.extend(Plan.of(settings, shape, sites, brokerCounts), newHosts, moreSlots, hostOptions);
     }
 
     private void add(HostEntry host, int machine) {
         Site site = before.plan().settings().siteOf(host, host.name(), machine);
+        if (!host.options().isEmpty()) {
+            hostOptions.put(site.host(), host.options());
+        }
         int first = brokers;
         for (int count : brokersOfHost) {
             named.add(sites.size());

@@ -8,12 +8,17 @@ import io.tbon.BrokerSet;
 import io.tbon.Payload;
 import io.tbon.Topology;
 import io.tbon.bootstrap.internal.hosts.BootMethod;
+import io.tbon.bootstrap.internal.hosts.HostFile;
 import io.tbon.bootstrap.internal.hosts.HostRoster;
 import io.tbon.job.JobSpec;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class PlannerTest {
     private static final Map<String, String> SLURM =
@@ -176,6 +181,18 @@ class PlannerTest {
                 .plan();
 
         assertThat(longer.site(2).options()).containsExactly("--het-group=1");
+    }
+
+    @Test
+    void aHostThatIsAddedLaterKeepsItsHostFilesBindingAndAddress(@TempDir Path directory) throws IOException {
+        Path file = Files.writeString(directory.resolve("hosts"), "n2:2 binding=core ifhn=n2-ib\n");
+
+        JobSpec job = new Extension(plan("here,n1"), HostFile.read(file))
+                .allotment(request.shape)
+                .place(JobSpec.builder().command("true").build());
+
+        assertThat(job.placement().hostAffinities()).containsOnlyKeys("n2");
+        assertThat(job.hostVariables("n2")).containsExactly(Payload.of("MPIR_CVAR_CH3_INTERFACE_HOSTNAME=n2-ib"));
     }
 
     private Allotment plan(String hosts) {

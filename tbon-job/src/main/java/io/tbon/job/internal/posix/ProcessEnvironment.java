@@ -9,7 +9,6 @@ final class ProcessEnvironment {
     private static final long PAUSE_NS = TimeUnit.MICROSECONDS.toNanos(200);
 
     // The fields of stat, numbered as in proc(5).
-
     private static final int VSIZE = 23;
     private static final int STARTCODE = 26;
     private static final int ENV_START = 50;

@@ -21,7 +21,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One of a job's programs, found on this host and ready for any spawner thread to start as often as needed. */
 final class RankCommand {
-
     /** What all its ranks get, unless a rank has a value of its own. */
     final Map<String, String> variables;
 

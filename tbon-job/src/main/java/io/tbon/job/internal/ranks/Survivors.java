@@ -8,7 +8,6 @@ import java.util.List;
 
 /** Tells one world's ranks in this process that a rank has failed, when their job keeps going. For the reactor's thread. */
 final class Survivors {
-
     private final RankHost host;
     private final List<KeySpace> spaces;
     private final PmiMonitor monitor;

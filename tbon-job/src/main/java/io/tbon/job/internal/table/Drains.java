@@ -22,7 +22,6 @@ import java.util.stream.IntStream;
 
 /** The processes that get no new job, and the requests that wait for them to finish or leave. */
 final class Drains {
-
     private record Waiter(Request request, DrainStep step, Set<Integer> leads) {}
 
     private final Broker root;

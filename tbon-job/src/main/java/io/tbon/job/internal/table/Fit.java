@@ -113,7 +113,6 @@ final class Fit {
         }
         long away = root.overlay().placement().leads(unheard()).size();
         if (away == 0 || (largest > 0 && most + away * largest < spec.ranks())) {
-
             String why = Placer.isPinned(spec)
                     ? "it puts more ranks on a host than that has room for"
                     : "it has " + spec.ranks() + (spec.ranks() == 1 ? " rank" : " ranks")

@@ -64,7 +64,6 @@ final class SimulatedDisk {
                 if (simulation.nanoTime() < fullUntilNs) {
                     throw new IOException("the disk is full");
                 }
-
                 batch.jobs()
                         .forEach(entry -> identities.put(
                                 entry.job().origin().identity(),

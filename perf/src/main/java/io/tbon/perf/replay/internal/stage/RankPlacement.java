@@ -14,7 +14,6 @@ import java.util.stream.IntStream;
  */
 @Message
 record RankPlacement(long job, double flopsPerSecond, Payload hosts) {
-
     static RankPlacement of(long id, TracedJob job, int brokers, double flopsPerSecond) {
         PayloadWriter hosts = Payload.writer();
         for (int rank = 0; rank < job.traces().size(); rank++) {

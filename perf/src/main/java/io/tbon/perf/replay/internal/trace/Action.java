@@ -14,7 +14,6 @@ import java.util.List;
  */
 public record Action(
         Verb verb, int line, int source, int destination, int tag, long bytes, List<Long> bytesByRank, double amount) {
-
     /** SimGrid's MPI_ANY_SOURCE. */
     public static final int ANY_SOURCE = -555;
 

@@ -11,7 +11,6 @@ import java.util.List;
  * @param place where the job is defined, for messages
  */
 public record TracedJob(String name, long startNs, List<Trace> traces, List<Integer> hosts, String place) {
-
     /** The brokers that give every rank the place it asks for, or else one of its own. */
     public int brokersWanted() {
         return hosts.isEmpty() ? traces.size() : Collections.max(hosts) + 1;
