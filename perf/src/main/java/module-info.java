@@ -2,9 +2,8 @@
 module io.tbon.perf {
     requires transitive io.tbon.bootstrap;
     requires com.fasterxml.jackson.jr.ob;
+    requires commons.math3;
     requires org.apache.commons.csv;
-    requires org.apache.commons.statistics.descriptive;
-    requires org.apache.commons.statistics.distribution;
     requires jdk.management;
     requires static io.tbon.codegen;
 

@@ -194,7 +194,6 @@ class RunIT {
 
         assertThat(Files.readAllLines(directory.resolve("loaded")))
                 .anyMatch(line -> line.contains(" io.tbon.cli.jobs.RunCommand "))
-                .noneMatch(
-                        line -> line.matches(".* (io.tbon.perf|com.fasterxml|org.apache.commons.(statistics|csv)).*"));
+                .noneMatch(line -> line.matches(".* (io.tbon.perf|com.fasterxml|org.apache.commons.(math3|csv)).*"));
     }
 }

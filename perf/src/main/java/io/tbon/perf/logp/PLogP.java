@@ -15,7 +15,7 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
-import org.apache.commons.statistics.descriptive.Median;
+import org.apache.commons.math3.stat.StatUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -121,9 +121,7 @@ public final class PLogP implements LinkModel {
                 .mapToDouble(
                         row -> Math.max(row.send().confidence(), row.receive().confidence()) / Outliers.cost(row))
                 .toArray();
-        return shares.length == 0
-                ? LEAST_ERROR
-                : Math.max(LEAST_ERROR, Median.withDefaults().evaluate(shares));
+        return shares.length == 0 ? LEAST_ERROR : Math.max(LEAST_ERROR, StatUtils.percentile(shares, 50));
     }
 
     /** A sentence for each outlier, and for each of os and or that exceeds g somewhere, which the model rules out. */

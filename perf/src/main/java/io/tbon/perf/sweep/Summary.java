@@ -1,8 +1,8 @@
 package io.tbon.perf.sweep;
 
 import java.util.Arrays;
-import org.apache.commons.statistics.descriptive.Quantile;
-import org.apache.commons.statistics.distribution.BinomialDistribution;
+import org.apache.commons.math3.distribution.BinomialDistribution;
+import org.apache.commons.math3.stat.descriptive.rank.Percentile;
 
 /**
  * The statistics of one measure's samples, in seconds. Start-up times have long tails, so nothing here assumes a
@@ -19,7 +19,7 @@ public final class Summary {
         sorted = seconds.clone();
         Arrays.sort(sorted);
         // Each sample falls below the true median with a chance of one half.
-        BinomialDistribution below = BinomialDistribution.of(sorted.length, 0.5);
+        BinomialDistribution below = new BinomialDistribution(null, sorted.length, 0.5);
         outsideEachEnd = Math.max(0, below.inverseCumulativeProbability((1 - WANTED_CONFIDENCE) / 2) - 1);
         confidence = 1 - 2 * below.cumulativeProbability(outsideEachEnd);
     }
@@ -61,9 +61,8 @@ public final class Summary {
     }
 
     private static double percentile(double[] values, double percent) {
-        return Quantile.withDefaults()
-                .with(Quantile.EstimationMethod.HF7)
-                .withCopy(true)
-                .evaluate(values, percent / 100);
+        return new Percentile()
+                .withEstimationType(Percentile.EstimationType.R_7)
+                .evaluate(values, percent);
     }
 }

@@ -10,10 +10,9 @@ import io.tbon.bootstrap.Setup;
 import io.tbon.perf.tune.internal.LocalFence;
 import io.tbon.perf.tune.internal.SpreadFence;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.List;
 import java.util.function.LongSupplier;
-import org.apache.commons.statistics.descriptive.Median;
+import org.apache.commons.math3.stat.descriptive.DescriptiveStatistics;
 
 /**
  * Finds the fanout with the quickest fence, for one network, size and amount of data. A fence here is the tree's part
@@ -118,16 +117,16 @@ public final class Tuner {
     /** The model knows nothing of a JVM that is still compiling, so a first series is thrown away. */
     private static Duration median(LongSupplier fenceNs) {
         sample(fenceNs, 1);
-        return Duration.ofNanos(Math.round(Median.withDefaults().evaluate(sample(fenceNs, MIN_SAMPLES))));
+        return Duration.ofNanos(Math.round(sample(fenceNs, MIN_SAMPLES).getPercentile(50)));
     }
 
-    private static double[] sample(LongSupplier fenceNs, int atLeast) {
-        double[] samples = new double[MAX_SAMPLES];
-        int count = 0;
+    private static DescriptiveStatistics sample(LongSupplier fenceNs, int atLeast) {
+        DescriptiveStatistics samples = new DescriptiveStatistics();
         long startNs = System.nanoTime();
-        while (count < atLeast || (count < MAX_SAMPLES && System.nanoTime() - startNs < SAMPLING_TIME.toNanos())) {
-            samples[count++] = (double) fenceNs.getAsLong();
+        while (samples.getN() < atLeast
+                || (samples.getN() < MAX_SAMPLES && System.nanoTime() - startNs < SAMPLING_TIME.toNanos())) {
+            samples.addValue((double) fenceNs.getAsLong());
         }
-        return Arrays.copyOf(samples, count);
+        return samples;
     }
 }

@@ -8,6 +8,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import org.apache.commons.math3.stat.StatUtils;
 
 /** The method of Kielmann, Bal and Verstoep: saturate the link once for g(0), and get the rest from round trips. */
 public final class Measurement {
@@ -58,7 +59,7 @@ public final class Measurement {
     private static void warmUp(RepeatedTrials link) {
         long startNs = link.nowNs();
         for (int i = 0; i < WARM_UP_ROUNDS && link.nowNs() - startNs < WARM_UP_TIME.toNanos(); i++) {
-            link.quickestTrain(0, NOISY_TRAIN, 1);
+            link.trains(0, NOISY_TRAIN, 1);
             link.take(Experiment.ROUND_TRIP, WARM_UP_BYTES, 0, 2);
             link.take(Experiment.ROUND_TRIP, 0, 0, 50);
         }
@@ -114,8 +115,8 @@ public final class Measurement {
             return 0;
         }
         int messages = Math.min(NOISY_TRAIN, BURST_BYTES / bytes + 1);
-        double shorter = link.quickestTrain(bytes, messages, TRAINS);
-        return (link.quickestTrain(bytes, 2 * messages, TRAINS) - shorter) / messages;
+        double shorter = StatUtils.min(link.trains(bytes, messages, TRAINS));
+        return (StatUtils.min(link.trains(bytes, 2 * messages, TRAINS)) - shorter) / messages;
     }
 
     /** Keeps the cheapest of a size's rows, which is the least disturbed. */

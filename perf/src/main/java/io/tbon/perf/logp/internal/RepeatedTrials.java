@@ -9,7 +9,7 @@ import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.DoubleStream;
-import org.apache.commons.statistics.descriptive.Min;
+import org.apache.commons.math3.stat.descriptive.DescriptiveStatistics;
 
 /** Has the probe at the near end of a link take samples, from a thread that may wait. */
 public final class RepeatedTrials {
@@ -56,16 +56,14 @@ public final class RepeatedTrials {
 
     private Estimate estimate(Supplier<double[]> batch) {
         long startNs = nowNs();
-        double[] samples = {};
+        DescriptiveStatistics samples = new DescriptiveStatistics();
         Estimate estimate;
         do {
             // The first of a batch finds the other end asleep and the caches cold.
-            samples = DoubleStream.concat(
-                            Arrays.stream(samples), Arrays.stream(batch.get()).skip(1))
-                    .toArray();
-            estimate = Estimate.of(samples);
+            Arrays.stream(batch.get()).skip(1).forEach(samples::addValue);
+            estimate = Estimate.of(samples.getValues());
         } while (estimate.confidence() > precision * estimate.mean()
-                && samples.length < MAX_SAMPLES
+                && samples.getN() < MAX_SAMPLES
                 && nowNs() - startNs < MAX_TIME.toNanos());
         return estimate;
     }
@@ -75,12 +73,8 @@ public final class RepeatedTrials {
         return take(new Probe.ProbeOrder(experiment, far, bytes, 1, Math.round(waitSeconds * 1e9), count));
     }
 
-    /** Returns the least time of this many trains, in seconds. */
-    double quickestTrain(int bytes, int messages, int count) {
-        return Min.of(trains(bytes, messages, count)).getAsDouble();
-    }
-
-    private double[] trains(int bytes, int messages, int count) {
+    /** Returns the times of this many trains, in seconds. */
+    double[] trains(int bytes, int messages, int count) {
         return take(new Probe.ProbeOrder(Experiment.TRAIN, far, bytes, messages, 0, count));
     }
 
