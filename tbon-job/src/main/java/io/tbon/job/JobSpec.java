@@ -133,7 +133,7 @@ public final class JobSpec {
 
     /** Returns a copy of each slot's broker, in the order that ranks fill them; empty if there are no slots. */
     public int[] slots() {
-        return settings.slots.clone();
+        return SlotRuns.unpack(settings.slotRuns);
     }
 
     public boolean label() {

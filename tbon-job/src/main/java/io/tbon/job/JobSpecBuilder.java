@@ -32,7 +32,7 @@ public final class JobSpecBuilder {
     JobSpec.Pmi pmi = JobSpec.Pmi.AUTO;
 
     BrokerSet excludedBrokers = BrokerSet.EMPTY;
-    int[] slots = {};
+    int[] slotRuns = {};
     Payload outputFiles = Payload.EMPTY;
     Payload directory = Payload.EMPTY;
     Duration killGrace = Duration.ofSeconds(3);
@@ -160,7 +160,7 @@ public final class JobSpecBuilder {
 
     /** Sets each slot's broker. Ranks fill the slots of the job's brokers in this order, and wrap round. */
     public JobSpecBuilder slots(int... brokerOfSlot) {
-        slots = brokerOfSlot.clone();
+        slotRuns = SlotRuns.pack(brokerOfSlot);
         return this;
     }
 

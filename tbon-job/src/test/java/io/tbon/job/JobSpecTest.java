@@ -54,6 +54,16 @@ class JobSpecTest {
             .build();
 
     @Test
+    void slotsKeepTheirOrderAndAHostsCountOfThemTakesNoRoom() {
+        JobSpecBuilder job = JobSpec.builder().command("true");
+        int[] order = {3, 3, 0, 3, 1, 1, 1};
+
+        assertThat(JobSpec.decode(job.slots(order).build().encode()).slots()).containsExactly(order);
+        assertThat(job.slots(new int[100_000]).build().encode().length())
+                .isEqualTo(job.slots(0).build().encode().length());
+    }
+
+    @Test
     void everySettingSurvivesEncodingAndCopying() {
         assertThat(JobSpec.decode(everything.encode()))
                 .usingRecursiveComparison()
