@@ -5,6 +5,7 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.tbon.Broker;
 import io.tbon.BrokerSet;
 import io.tbon.Overlay;
 import io.tbon.OverlayBuilder;
@@ -55,6 +56,44 @@ class QueueTest {
                 .extracting(job -> job.started().orElseThrow().getEpochSecond())
                 .containsExactly(0L, 10L, 0L);
         assertThat(ended.get(2).brokers()).containsExactly(1);
+    }
+
+    @Test
+    void aJobPassesOneThatWaitsOnAHostThatThisExcludes() {
+        BrokerSet last = BrokerSet.of(2);
+
+        List<JobRecord> ended = await(
+                submit(job(3, 10).excludedBrokers(last)),
+                submit(job(4, 10).excludedBrokers(last)),
+                submit(job(2, 60)),
+                submit(job(1, 60)));
+
+        assertThat(ended)
+                .extracting(job -> job.started().orElseThrow().getEpochSecond())
+                .containsExactly(0L, 10L, 0L, 20L);
+    }
+
+    @Test
+    @Slow
+    void noJobHangsWhoseOrderToStartMeetsALimit() {
+        OverlayBuilder builder = Overlay.builder().size(3).processes(3).service("mute", broker -> request -> {});
+        jobs = Jobs.install(builder, JobSettings.DEFAULT.slots(2));
+        simulation = Simulation.of(builder, 1);
+        done(simulation.overlays().get(2).ready());
+        await(submit(job(1, 1)));
+        Broker root = simulation.broker(0);
+        root.execute(() -> {
+            for (int i = 0; i < 1 << 20; i++) {
+                root.request(0, "mute", Payload.EMPTY, i < 100 ? ofSeconds(10) : Broker.NO_DEADLINE);
+            }
+        });
+
+        Job waiting = jobs.launch(simulation.broker(1), job(2, 1).build());
+        JobResult detached = await(submit(job(4, 1))).get(0).result().orElseThrow();
+
+        assertThat(detached.cause()).contains("requests in flight");
+        assertThat(done(waiting.result()).exitCode()).isZero();
+        assertThat(await(submit(job(6, 1))).get(0).failed()).isFalse();
     }
 
     @Test

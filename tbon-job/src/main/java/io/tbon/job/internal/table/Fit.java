@@ -86,12 +86,12 @@ final class Fit {
         return false;
     }
 
-    /** Returns the brokers that it may use, or nothing if it may use all. */
-    Optional<BrokerSet> wanted() {
+    Scope scope() {
         RankMap map = spec.brokers().isEmpty() && spec.ranks() > 0 && Placer.isPinned(spec)
                 ? pinnedMap(ledger.draining())
                 : null;
-        return map == null ? spec.brokers() : Optional.of(map.brokers());
+        Optional<BrokerSet> only = map == null ? spec.brokers() : Optional.of(map.brokers());
+        return new Scope(only, only.isPresent() ? BrokerSet.EMPTY : spec.excludedBrokers());
     }
 
     /** Returns whether any host that it may use is still to come or to tell its size. */

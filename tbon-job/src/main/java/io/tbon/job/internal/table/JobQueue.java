@@ -4,6 +4,8 @@ import io.tbon.Broker;
 import io.tbon.BrokerSet;
 import io.tbon.Threads;
 import io.tbon.job.HostInventory;
+import io.tbon.job.JobRecord;
+import io.tbon.job.JobSpec;
 import io.tbon.job.SlotPolicy;
 import io.tbon.pmi.RankMap;
 import java.util.HashMap;
@@ -27,7 +29,7 @@ final class JobQueue implements SlotPolicy.Offer {
     private final BiConsumer<Row, String> onImpossible;
     private final NavigableMap<Long, Row> ready = new TreeMap<>();
     /** The ready jobs again, by the brokers that they may use. */
-    private final Map<Optional<BrokerSet>, NavigableMap<Long, Row>> lines = new HashMap<>();
+    private final Map<Scope, NavigableMap<Long, Row>> lines = new HashMap<>();
     /** The first of each line. */
     private final NavigableMap<Long, Row> heads = new TreeMap<>();
     /** Those that the hosts which take jobs are too few for. They hold nobody up. */
@@ -46,8 +48,8 @@ final class JobQueue implements SlotPolicy.Offer {
 
     void add(Row row) {
         ready.put(row.id, row);
-        row.wanted = fit(row).wanted();
-        NavigableMap<Long, Row> line = lines.computeIfAbsent(row.wanted, first -> new TreeMap<>());
+        row.scope = fit(row).scope();
+        NavigableMap<Long, Row> line = lines.computeIfAbsent(row.scope, first -> new TreeMap<>());
         if (!line.isEmpty()) {
             heads.remove(line.firstKey());
         }
@@ -58,11 +60,11 @@ final class JobQueue implements SlotPolicy.Offer {
     void remove(Row row) {
         parked.remove(row.id);
         if (ready.remove(row.id) != null) {
-            NavigableMap<Long, Row> line = Objects.requireNonNull(lines.get(row.wanted));
+            NavigableMap<Long, Row> line = Objects.requireNonNull(lines.get(row.scope));
             line.remove(row.id);
             heads.remove(row.id);
             if (line.isEmpty()) {
-                lines.remove(row.wanted);
+                lines.remove(row.scope);
             } else {
                 heads.put(line.firstKey(), line.firstEntry().getValue());
             }
@@ -114,7 +116,7 @@ final class JobQueue implements SlotPolicy.Offer {
         for (Map.Entry<Long, Row> next = jobs.higherEntry(after); next != null; next = jobs.higherEntry(after)) {
             Row row = next.getValue();
             if (fit(row).fitsWhenIdle(false)) {
-                return row;
+                return new Offered(row, root.overlay().membership().all());
             }
             park(row);
         }
@@ -151,6 +153,23 @@ final class JobQueue implements SlotPolicy.Offer {
 
     private Fit fit(Row row) {
         return new Fit(root, ledger, row.needs(), row.origin.broker());
+    }
+
+    private record Offered(Row row, BrokerSet all) implements SlotPolicy.Waiting {
+        @Override
+        public JobRecord record() {
+            return row.record;
+        }
+
+        @Override
+        public JobSpec spec() {
+            return row.spec();
+        }
+
+        @Override
+        public Optional<BrokerSet> brokers() {
+            return row.scope.among(all);
+        }
     }
 
     /** Finds each item from the key of the one before, so the collection may change on the way. */

@@ -3,6 +3,7 @@ package io.tbon.job.internal.table;
 import io.tbon.Broker;
 import io.tbon.BrokerSet;
 import io.tbon.BrokerState;
+import io.tbon.LimitException;
 import io.tbon.Payload;
 import io.tbon.RequestFailedException;
 import io.tbon.Threads;
@@ -47,6 +48,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class JobTable {
     private static final int MOST_UNNOTICED = 10_000;
+    private static final Duration RESEND_AFTER = Duration.ofSeconds(1);
 
     final Broker root;
     final TableWriter writer;
@@ -207,7 +209,10 @@ final class JobTable {
                 markLed(row);
             } else if (error == null) {
                 fail(row, JobResult.CANCELLED, "its caller gave it up before it started");
-            } else if (error instanceof RequestFailedException) {
+            } else if (error instanceof LimitException && spec.isEmpty()) {
+                // The root has too many requests in flight, and the job's caller would never hear of a failure.
+                root.schedule(RESEND_AFTER, () -> send(row, warning));
+            } else if (error instanceof RequestFailedException || error instanceof LimitException) {
                 fail(row, JobResult.TBON_FAILED, Threads.explain(error));
             }
         });

@@ -5,7 +5,6 @@ import io.tbon.Payload;
 import io.tbon.job.JobRecord;
 import io.tbon.job.JobResult;
 import io.tbon.job.JobSpec;
-import io.tbon.job.SlotPolicy;
 import io.tbon.job.internal.store.Hold;
 import io.tbon.job.internal.store.KeptOutput;
 import io.tbon.job.internal.store.PackedSpec;
@@ -19,7 +18,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A job in the table's memory: from its submission until its end is stored. */
-final class Row implements SlotPolicy.Waiting {
+final class Row {
     private static final int MAX_COMMAND_CHARS = 1000;
 
     final long id;
@@ -48,8 +47,8 @@ final class Row implements SlotPolicy.Waiting {
     boolean cancelled;
     /** Whether this root took it, and so has known every host that it was taken for. */
     boolean takenHere;
-    /** While it is ready to start, the brokers that it may use, or nothing if it may use all. */
-    Optional<BrokerSet> wanted = Optional.empty();
+    /** Known while it is ready to start. */
+    Scope scope = Scope.ALL;
     /** How many of the jobs that it comes after have not ended. */
     int awaited;
 
@@ -89,19 +88,8 @@ final class Row implements SlotPolicy.Waiting {
         return row;
     }
 
-    @Override
-    public JobRecord record() {
-        return record;
-    }
-
-    @Override
-    public JobSpec spec() {
+    JobSpec spec() {
         return Objects.requireNonNull(spec).unpack();
-    }
-
-    @Override
-    public Optional<BrokerSet> brokers() {
-        return wanted;
     }
 
     /** Returns the specification without its environment. */

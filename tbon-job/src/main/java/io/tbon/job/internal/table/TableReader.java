@@ -46,7 +46,7 @@ final class TableReader {
             Row row = table.row(id);
             JobRecord failed = table.unnoticed.get(id);
             if (row != null && row.stored) {
-                atHand.put(id, row::record);
+                atHand.put(id, () -> row.record);
             } else if (failed != null) {
                 atHand.put(id, () -> failed);
             }
