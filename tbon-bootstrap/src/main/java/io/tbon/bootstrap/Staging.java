@@ -11,6 +11,7 @@ import io.tbon.job.JobSpec;
 import io.tbon.job.Program;
 import io.tbon.job.SourceFile;
 import io.tbon.job.internal.shared.PathBytes;
+import io.tbon.job.internal.shared.RawText;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -87,11 +88,10 @@ final class Staging {
 
     /** Keeps an extension at the end, where an interpreter may look for it. */
     private static Path withDigest(Path file, String digest) {
-        String path = new String(PathBytes.of(file).toArray(), ISO_8859_1);
+        String path = RawText.of(PathBytes.of(file));
         int dot = path.lastIndexOf('.');
         int end = dot > path.lastIndexOf('/') + 1 ? dot : path.length();
-        return PathBytes.toPath(
-                Payload.wrap((path.substring(0, end) + "-" + digest + path.substring(end)).getBytes(ISO_8859_1)));
+        return PathBytes.toPath(RawText.bytes(path.substring(0, end) + "-" + digest + path.substring(end)));
     }
 
     private static void check(Path directory, Path source, Map<String, String> failures) {

@@ -7,10 +7,11 @@ import io.tbon.cli.caller.Console;
 import io.tbon.cli.caller.Failures;
 import io.tbon.cli.caller.Log;
 import io.tbon.cli.caller.OwnProcess;
-import io.tbon.cli.caller.RawText;
+import io.tbon.cli.caller.OwnWords;
 import io.tbon.cli.command.Arguments;
 import io.tbon.cli.command.ClientCommand;
 import io.tbon.cli.command.Subcommand;
+import io.tbon.job.internal.shared.RawText;
 import java.io.IOException;
 import java.net.StandardProtocolFamily;
 import java.nio.channels.SocketChannel;
@@ -23,7 +24,7 @@ public final class Main {
     /** Runs one command and exits with its code. */
     public static void main(String[] decoded) {
         prepare();
-        System.exit(execute(new OwnProcess(), RawText.ownArguments(decoded.length)));
+        System.exit(execute(new OwnProcess(), OwnWords.arguments(decoded.length)));
     }
 
     /** Does what the JVM needs once, whatever the command. */

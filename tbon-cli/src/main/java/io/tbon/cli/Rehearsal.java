@@ -3,7 +3,7 @@ package io.tbon.cli;
 import io.tbon.Transport;
 import io.tbon.bootstrap.Instance;
 import io.tbon.cli.caller.OwnProcess;
-import io.tbon.cli.caller.RawText;
+import io.tbon.cli.caller.OwnWords;
 import io.tbon.cli.nativeclient.IdleRehearsal;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -27,7 +27,7 @@ final class Rehearsal {
     /** Takes the directory for the other process's class list. */
     public static void main(String[] arguments) throws IOException, ClassNotFoundException {
         Main.prepare();
-        RawText.ownArguments(arguments.length);
+        OwnWords.arguments(arguments.length);
         Path directory = Path.of(arguments[0]);
         // This starts JNA for libpmix, which it does not need.
         System.setProperty("tbon.pmix.isolate", "false");

@@ -15,7 +15,6 @@ import io.tbon.cli.admin.StartCommand;
 import io.tbon.cli.admin.StatusCommand;
 import io.tbon.cli.admin.UndrainCommand;
 import io.tbon.cli.bulk.BulkCommand;
-import io.tbon.cli.caller.RawText;
 import io.tbon.cli.command.Subcommand;
 import io.tbon.cli.jobs.AttachCommand;
 import io.tbon.cli.jobs.CancelCommand;
@@ -30,6 +29,7 @@ import io.tbon.cli.lab.SweepCommand;
 import io.tbon.cli.lab.TuneCommand;
 import io.tbon.cli.mpiexec.MpiexecCommand;
 import io.tbon.cli.srun.SrunCommand;
+import io.tbon.job.internal.shared.RawText;
 import java.util.List;
 
 /** The table of commands. A command's class, and so its libraries, load only when it is the one asked for. */

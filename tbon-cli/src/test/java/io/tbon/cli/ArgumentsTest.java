@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
 import io.tbon.cli.caller.OwnProcess;
-import io.tbon.cli.caller.RawText;
 import io.tbon.cli.command.Arguments;
 import io.tbon.cli.command.Subcommand;
 import io.tbon.cli.instance.TreeOptions;
@@ -14,6 +13,7 @@ import io.tbon.cli.jobs.JobOptions;
 import io.tbon.cli.jobs.RunCommand;
 import io.tbon.internal.shared.settings.Values;
 import io.tbon.job.JobSpec;
+import io.tbon.job.internal.shared.RawText;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;

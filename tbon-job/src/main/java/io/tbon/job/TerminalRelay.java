@@ -4,7 +4,7 @@ import io.tbon.Payload;
 import io.tbon.job.internal.posix.RawMode;
 import io.tbon.job.internal.posix.TerminalModes;
 import io.tbon.job.internal.posix.Terminals;
-import io.tbon.job.internal.shared.PathBytes;
+import io.tbon.job.internal.shared.RawText;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.concurrent.TimeUnit;
@@ -63,7 +63,7 @@ public final class TerminalRelay implements AutoCloseable {
         boolean needsReturns = piece.stream() == Output.Stream.STDOUT ? piece.rank() != rank : errorsAreShown;
         return raw == null || !needsReturns
                 ? piece.bytes()
-                : PathBytes.ofRaw(PathBytes.raw(piece.bytes()).replace("\n", "\r\n"));
+                : RawText.bytes(RawText.of(piece.bytes()).replace("\n", "\r\n"));
     }
 
     /** Runs the task with the terminal's earlier modes, as it should have while this process is stopped. */

@@ -3,13 +3,13 @@ package io.tbon.cli.admin;
 import io.tbon.Broker;
 import io.tbon.Payload;
 import io.tbon.bootstrap.InstanceClient;
-import io.tbon.cli.caller.RawText;
 import io.tbon.cli.command.Arguments;
 import io.tbon.cli.command.ClientCommand;
 import io.tbon.cli.command.Syntax;
 import io.tbon.cli.instance.ClientOptions;
 import io.tbon.cli.instance.InstanceQueries;
 import io.tbon.internal.shared.settings.Values;
+import io.tbon.job.internal.shared.RawText;
 import java.time.Duration;
 import java.util.List;
 

@@ -6,8 +6,8 @@ import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import io.tbon.cli.caller.Failures;
-import io.tbon.cli.caller.RawText;
 import io.tbon.job.JobResult;
+import io.tbon.job.internal.shared.RawText;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;

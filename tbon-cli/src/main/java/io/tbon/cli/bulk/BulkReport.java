@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tbon.cli.caller.Caller;
 import io.tbon.cli.caller.Console;
-import io.tbon.cli.caller.RawText;
 import io.tbon.job.JobResult;
+import io.tbon.job.internal.shared.RawText;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.SortedMap;

@@ -2,8 +2,7 @@ package io.tbon.cli.bulk;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import io.tbon.Payload;
-import io.tbon.cli.caller.RawText;
+import io.tbon.job.internal.shared.RawText;
 import java.io.BufferedInputStream;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -66,7 +65,7 @@ final class TaskLines {
                     .findFirst()
                     .orElse(-1);
             if (start >= 0 && !(hasComments && start == '#')) {
-                return new Line(number, wide ? RawText.of(Payload.of(text)) : text);
+                return new Line(number, wide ? RawText.encode(text) : text);
             }
         }
         return null;

@@ -7,6 +7,7 @@ import io.tbon.job.JobResult;
 import io.tbon.job.JobSpec;
 import io.tbon.job.JobSpecBuilder;
 import io.tbon.job.Redirection;
+import io.tbon.job.internal.shared.RawText;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Path;

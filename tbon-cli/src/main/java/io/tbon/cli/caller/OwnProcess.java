@@ -31,7 +31,7 @@ public final class OwnProcess implements Caller {
     @Override
     public Map<String, String> variables() {
         if (variables == null) {
-            variables = RawText.ownEnvironment();
+            variables = OwnWords.environment();
         }
         return variables;
     }

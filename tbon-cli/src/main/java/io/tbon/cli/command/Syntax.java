@@ -1,8 +1,8 @@
 package io.tbon.cli.command;
 
 import io.tbon.cli.caller.Caller;
-import io.tbon.cli.caller.RawText;
 import io.tbon.internal.shared.settings.Setting;
+import io.tbon.job.internal.shared.RawText;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

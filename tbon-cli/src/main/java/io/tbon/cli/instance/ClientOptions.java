@@ -5,9 +5,9 @@ import io.tbon.bootstrap.Hosts;
 import io.tbon.bootstrap.InstanceClient;
 import io.tbon.bootstrap.InstanceException;
 import io.tbon.cli.caller.Caller;
-import io.tbon.cli.caller.RawText;
 import io.tbon.cli.command.Arguments;
 import io.tbon.cli.command.Syntax;
+import io.tbon.job.internal.shared.RawText;
 import java.util.List;
 import java.util.Map;
 

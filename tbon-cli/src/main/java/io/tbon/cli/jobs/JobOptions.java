@@ -2,12 +2,12 @@ package io.tbon.cli.jobs;
 
 import io.tbon.BrokerSet;
 import io.tbon.Payload;
-import io.tbon.cli.caller.RawText;
 import io.tbon.cli.command.Arguments;
 import io.tbon.cli.command.Syntax;
 import io.tbon.job.JobSpec;
 import io.tbon.job.JobSpecBuilder;
 import io.tbon.job.Program;
+import io.tbon.job.internal.shared.RawText;
 import java.util.ArrayList;
 import java.util.List;
 

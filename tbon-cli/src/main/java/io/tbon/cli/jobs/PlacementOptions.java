@@ -1,6 +1,5 @@
 package io.tbon.cli.jobs;
 
-import io.tbon.cli.caller.RawText;
 import io.tbon.cli.command.Arguments;
 import io.tbon.cli.command.Syntax;
 import io.tbon.internal.shared.settings.Values;
@@ -10,6 +9,7 @@ import io.tbon.job.JobSpecBuilder;
 import io.tbon.job.PlacementRules;
 import io.tbon.job.RankPlace;
 import io.tbon.job.Resource;
+import io.tbon.job.internal.shared.RawText;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;

@@ -1,8 +1,8 @@
 package io.tbon.cli.jobs;
 
 import io.tbon.cli.caller.Caller;
-import io.tbon.cli.caller.RawText;
 import io.tbon.cli.command.Arguments;
+import io.tbon.job.internal.shared.RawText;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

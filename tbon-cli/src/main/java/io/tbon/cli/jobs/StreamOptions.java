@@ -1,7 +1,6 @@
 package io.tbon.cli.jobs;
 
 import io.tbon.Payload;
-import io.tbon.cli.caller.RawText;
 import io.tbon.cli.command.Arguments;
 import io.tbon.cli.command.Syntax;
 import io.tbon.internal.shared.settings.Values;
@@ -9,6 +8,7 @@ import io.tbon.job.JobSpec;
 import io.tbon.job.JobSpecBuilder;
 import io.tbon.job.Redirection;
 import io.tbon.job.Terminal;
+import io.tbon.job.internal.shared.RawText;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

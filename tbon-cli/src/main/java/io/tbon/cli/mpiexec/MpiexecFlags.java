@@ -1,12 +1,12 @@
 package io.tbon.cli.mpiexec;
 
 import io.tbon.cli.caller.Caller;
-import io.tbon.cli.caller.RawText;
 import io.tbon.cli.command.Arguments;
 import io.tbon.cli.command.Syntax;
 import io.tbon.cli.jobs.JobOptions;
 import io.tbon.internal.shared.settings.Values;
 import io.tbon.job.Program;
+import io.tbon.job.internal.shared.RawText;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;

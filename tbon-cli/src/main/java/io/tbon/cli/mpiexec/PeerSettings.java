@@ -1,10 +1,10 @@
 package io.tbon.cli.mpiexec;
 
 import io.tbon.bootstrap.Hosts;
-import io.tbon.cli.caller.RawText;
 import io.tbon.cli.command.Arguments;
 import io.tbon.cli.instance.ClientOptions;
 import io.tbon.internal.shared.settings.Values;
+import io.tbon.job.internal.shared.RawText;
 import java.io.File;
 import java.util.ArrayList;
 import java.util.List;

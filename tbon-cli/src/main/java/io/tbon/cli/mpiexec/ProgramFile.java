@@ -1,11 +1,8 @@
 package io.tbon.cli.mpiexec;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.tbon.cli.caller.Failures;
-import io.tbon.cli.caller.RawText;
 import io.tbon.internal.shared.TextFile;
+import io.tbon.job.internal.shared.RawText;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -73,7 +70,7 @@ final class ProgramFile {
                 }
             }
             if (at > start) {
-                words.add(new String(word.toString().getBytes(UTF_8), ISO_8859_1));
+                words.add(RawText.encode(word.toString()));
             }
         }
         return words;

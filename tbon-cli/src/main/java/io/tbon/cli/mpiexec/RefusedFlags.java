@@ -1,7 +1,5 @@
 package io.tbon.cli.mpiexec;
 
-import io.tbon.cli.caller.RawText;
-
 /** The flags of MPICH's and Open MPI's launchers that mpiexec does not take, each with what comes nearest. */
 final class RefusedFlags {
     private RefusedFlags() {}

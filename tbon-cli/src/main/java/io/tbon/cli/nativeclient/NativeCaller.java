@@ -9,7 +9,7 @@ import io.tbon.bootstrap.internal.shared.ClientInput;
 import io.tbon.cli.caller.Caller;
 import io.tbon.cli.caller.Console;
 import io.tbon.cli.caller.Failures;
-import io.tbon.cli.caller.RawText;
+import io.tbon.cli.caller.OwnWords;
 import io.tbon.cli.caller.Signals;
 import io.tbon.cli.caller.Silence;
 import io.tbon.cli.nativeclient.ClientMessages.ClientNews;
@@ -23,6 +23,7 @@ import io.tbon.job.JobSpec;
 import io.tbon.job.JobSpecBuilder;
 import io.tbon.job.Redirection;
 import io.tbon.job.internal.shared.PathBytes;
+import io.tbon.job.internal.shared.RawText;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
@@ -139,7 +140,7 @@ final class NativeCaller implements Caller {
         if (variables == null) {
             variables = new HashMap<>();
             for (Payload entry : command.environment()) {
-                RawText.addVariable(variables, RawText.of(entry));
+                OwnWords.addVariable(variables, RawText.of(entry));
             }
         }
         return variables;

@@ -1,14 +1,11 @@
 package io.tbon.cli.srun;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.tbon.cli.caller.Failures;
-import io.tbon.cli.caller.RawText;
 import io.tbon.cli.jobs.JobOptions;
 import io.tbon.internal.shared.TextFile;
 import io.tbon.internal.shared.settings.Values;
 import io.tbon.job.Program;
+import io.tbon.job.internal.shared.RawText;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -63,7 +60,7 @@ final class MultiProg {
         if (continues) {
             return;
         }
-        String whole = new String(pending.toString().strip().getBytes(UTF_8), ISO_8859_1);
+        String whole = RawText.encode(pending.toString().strip());
         pending.setLength(0);
         if (whole.isEmpty() || whole.startsWith("#")) {
             return;

@@ -2,7 +2,7 @@ package io.tbon.cli.srun;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import io.tbon.cli.caller.RawText;
+import io.tbon.job.internal.shared.RawText;
 import java.io.File;
 import java.io.FileInputStream;
 import java.io.IOException;

@@ -1,10 +1,10 @@
 package io.tbon.cli.srun;
 
 import io.tbon.cli.caller.Caller;
-import io.tbon.cli.caller.RawText;
 import io.tbon.cli.command.Arguments;
 import io.tbon.cli.command.Syntax;
 import io.tbon.cli.instance.ClientOptions;
+import io.tbon.job.internal.shared.RawText;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -1,9 +1,9 @@
 package io.tbon.cli.srun;
 
 import io.tbon.bootstrap.Host;
-import io.tbon.cli.caller.RawText;
 import io.tbon.cli.command.Arguments;
 import io.tbon.internal.shared.settings.Values;
+import io.tbon.job.internal.shared.RawText;
 import java.util.List;
 import java.util.Map;
 

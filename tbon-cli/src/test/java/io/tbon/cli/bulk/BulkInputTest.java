@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.tbon.cli.caller.RawText;
 import io.tbon.job.JobResult;
+import io.tbon.job.internal.shared.RawText;
 import io.tbon.testkit.Command;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;

@@ -3,7 +3,7 @@ package io.tbon.job.internal.environment;
 import io.tbon.Payload;
 import io.tbon.job.JobSpec;
 import io.tbon.job.internal.binding.Gpus;
-import io.tbon.job.internal.shared.PathBytes;
+import io.tbon.job.internal.shared.RawText;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -87,7 +87,7 @@ final class HostEnvironment {
 
     private static void putAll(Map<String, Payload> byName, List<Payload> entries) {
         for (Payload entry : entries) {
-            String text = PathBytes.raw(entry);
+            String text = RawText.of(entry);
             byName.put(text.substring(0, Math.max(0, text.indexOf('='))), entry);
         }
     }

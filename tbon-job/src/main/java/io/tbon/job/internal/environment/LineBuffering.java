@@ -1,8 +1,7 @@
 package io.tbon.job.internal.environment;
 
-import io.tbon.Payload;
 import io.tbon.job.internal.posix.Executables;
-import io.tbon.job.internal.shared.PathBytes;
+import io.tbon.job.internal.shared.RawText;
 import java.io.File;
 import java.net.URISyntaxException;
 import java.security.CodeSource;
@@ -81,6 +80,6 @@ final class LineBuffering {
         } catch (URISyntaxException | IllegalArgumentException insideAnotherJar) {
             return null;
         }
-        return classes == null ? null : PathBytes.raw(Payload.of(classes + "/META-INF/tbon-python"));
+        return classes == null ? null : RawText.encode(classes + "/META-INF/tbon-python");
     }
 }

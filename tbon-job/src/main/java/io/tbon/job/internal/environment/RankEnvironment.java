@@ -4,6 +4,7 @@ import io.tbon.Payload;
 import io.tbon.job.JobSpec;
 import io.tbon.job.internal.posix.Executables;
 import io.tbon.job.internal.shared.PathBytes;
+import io.tbon.job.internal.shared.RawText;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -34,7 +35,7 @@ public final class RankEnvironment {
     public RankEnvironment(JobSpec spec, int app, String host, boolean isCallersHost) {
         this.spec = spec;
         for (Payload entry : HostEnvironment.of(spec, app, host, isCallersHost, System.getenv())) {
-            String text = PathBytes.raw(entry);
+            String text = RawText.of(entry);
             int equals = text.indexOf('=');
             if (equals > 0 && Inheritance.passes(text.substring(0, equals))) {
                 variables.put(text.substring(0, equals), text.substring(equals + 1));
@@ -48,7 +49,7 @@ public final class RankEnvironment {
     /** Adds the variables that the user's own override, and corrects an inherited {@code PWD}. */
     public void addDefaults(Map<String, String> ofPmi, String directory) {
         for (Map.Entry<String, String> variable : ofPmi.entrySet()) {
-            offer(variable.getKey(), PathBytes.raw(Payload.of(variable.getValue())));
+            offer(variable.getKey(), RawText.encode(variable.getValue()));
         }
         if (spec.keepGoing()) {
             // Otherwise Open MPI 5 aborts a rank whose connection to a dead one breaks.
@@ -127,7 +128,7 @@ public final class RankEnvironment {
 
     private void set(List<Payload> entries) {
         for (Payload entry : entries) {
-            String text = PathBytes.raw(entry);
+            String text = RawText.of(entry);
             String name = text.substring(0, text.indexOf('='));
             variables.put(name, text.substring(name.length() + 1));
             explicit.add(name);

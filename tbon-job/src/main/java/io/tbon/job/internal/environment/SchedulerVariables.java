@@ -2,7 +2,7 @@ package io.tbon.job.internal.environment;
 
 import io.tbon.Payload;
 import io.tbon.job.JobSpec;
-import io.tbon.job.internal.shared.PathBytes;
+import io.tbon.job.internal.shared.RawText;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -23,7 +23,7 @@ public final class SchedulerVariables {
     /** Returns whether the job's caller is in an allocation, whatever the ranks inherit of that. */
     public static boolean isAllocated(JobSpec spec) {
         for (Payload entry : spec.environment()) {
-            String text = PathBytes.raw(entry);
+            String text = RawText.of(entry);
             if (ALLOCATION_MARKS.contains(text.substring(0, Math.max(0, text.indexOf('='))))) {
                 return true;
             }
@@ -36,8 +36,7 @@ public final class SchedulerVariables {
         for (String name : ALLOCATION_MARKS) {
             String value = inherited.get(name);
             if (value != null) {
-                shared.put(
-                        "TBON_ALLOCATION", name + "=" + PathBytes.ofRaw(value).text());
+                shared.put("TBON_ALLOCATION", name + "=" + RawText.decode(value));
                 return;
             }
         }

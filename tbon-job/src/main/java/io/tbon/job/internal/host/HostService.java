@@ -56,8 +56,8 @@ public final class HostService implements Service {
                 slots,
                 host.count(!request.payload().isEmpty()),
                 Gpus.count(System.getenv()),
-                ProcFiles.numberOf("/proc/meminfo", "MemTotal", 10) << 10,
-                ProcFiles.numberOf("/proc/meminfo", "MemAvailable", 10) << 10);
+                ProcFiles.numberAfter("/proc/meminfo", "MemTotal:", 10) << 10,
+                ProcFiles.numberAfter("/proc/meminfo", "MemAvailable:", 10) << 10);
         broker.overlay().threads().call("tbon-topology", look).whenComplete((facts, error) -> {
             if (error == null) {
                 request.reply(HostFactsCodec.encode(facts));

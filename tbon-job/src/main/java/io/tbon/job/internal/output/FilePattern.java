@@ -1,7 +1,7 @@
 package io.tbon.job.internal.output;
 
 import io.tbon.job.JobSpec;
-import io.tbon.job.internal.shared.PathBytes;
+import io.tbon.job.internal.shared.RawText;
 
 /** The names of a job's output files. Paths are strings of one char a byte. Any thread may use it. */
 public final class FilePattern {
@@ -10,7 +10,7 @@ public final class FilePattern {
 
     public FilePattern(JobSpec spec) {
         this.spec = spec;
-        pattern = PathBytes.raw(spec.outputFiles());
+        pattern = RawText.of(spec.outputFiles());
     }
 
     /** Returns the job with its id in place of {@code %j}. */
@@ -18,11 +18,11 @@ public final class FilePattern {
         if (spec.outputFiles().isEmpty()) {
             return spec;
         }
-        String pattern = PathBytes.raw(spec.outputFiles())
+        String pattern = RawText.of(spec.outputFiles())
                 .replace("%%", "\0")
                 .replace("%j", Long.toString(id))
                 .replace("\0", "%%");
-        return spec.toBuilder().outputFiles(PathBytes.ofRaw(pattern)).build();
+        return spec.toBuilder().outputFiles(RawText.bytes(pattern)).build();
     }
 
     /** Returns whether each rank has a file of its own. */
@@ -36,7 +36,7 @@ public final class FilePattern {
     }
 
     public String path(int rank) {
-        return PathBytes.raw(spec.resolve(PathBytes.ofRaw(expand(rank))));
+        return RawText.of(spec.resolve(RawText.bytes(expand(rank))));
     }
 
     private String expand(int rank) {

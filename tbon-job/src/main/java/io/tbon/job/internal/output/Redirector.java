@@ -7,6 +7,7 @@ import io.tbon.Payload;
 import io.tbon.job.Output;
 import io.tbon.job.Redirection;
 import io.tbon.job.internal.shared.PathBytes;
+import io.tbon.job.internal.shared.RawText;
 import java.io.ByteArrayOutputStream;
 import java.io.Closeable;
 import java.io.IOException;
@@ -118,7 +119,7 @@ public final class Redirector implements Closeable {
             if (open.size() == MAX_OPEN_FILES) {
                 closeOldest();
             }
-            Path path = PathBytes.toPath(PathBytes.ofRaw(name));
+            Path path = PathBytes.toPath(RawText.bytes(name));
             try {
                 if (path.getParent() != null && !Files.isDirectory(path.getParent())) {
                     Files.createDirectories(path.getParent());
@@ -164,7 +165,7 @@ public final class Redirector implements Closeable {
     }
 
     private static String expand(Payload pattern, long job, int rank, @Nullable String host, int hostNumber) {
-        return ESCAPE.matcher(PathBytes.raw(pattern)).replaceAll(escape -> {
+        return ESCAPE.matcher(RawText.of(pattern)).replaceAll(escape -> {
             boolean isRank = "r".equals(escape.group(2));
             if (isRank || (host != null && escape.group(2) != null)) {
                 String format = escape.group(1).isEmpty() ? "%d" : "%0" + escape.group(1) + "d";

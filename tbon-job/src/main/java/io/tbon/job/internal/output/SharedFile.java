@@ -9,7 +9,7 @@ import io.tbon.job.internal.posix.ChildLimits;
 import io.tbon.job.internal.posix.Descriptors;
 import io.tbon.job.internal.posix.Features;
 import io.tbon.job.internal.posix.FileCopier;
-import io.tbon.job.internal.shared.PathBytes;
+import io.tbon.job.internal.shared.RawText;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -47,7 +47,7 @@ final class SharedFile {
         loop.overlay().threads().call("tbon-output-file", () -> write(path)).whenComplete((done, error) -> {
             if (error != null) {
                 boolean badPath = !opened.isDone() && error instanceof IOException;
-                String name = PathBytes.ofRaw(path).text();
+                String name = RawText.decode(path);
                 onFailure.accept(
                         badPath ? JobResult.BAD_PATH : JobResult.TBON_FAILED,
                         "cannot write '" + name + "': " + Threads.explain(error));

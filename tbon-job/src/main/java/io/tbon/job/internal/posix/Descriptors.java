@@ -2,6 +2,7 @@ package io.tbon.job.internal.posix;
 
 import io.tbon.jni.internal.shared.Libc;
 import io.tbon.job.internal.shared.PathBytes;
+import io.tbon.job.internal.shared.RawText;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
@@ -44,8 +45,7 @@ public final class Descriptors {
         int fd = Libc.open(Libc.cString(path), flags, 0666);
         if (fd < 0 && Libc.errno() == SystemException.ENOENT) {
             try {
-                Files.createDirectories(
-                        PathBytes.toPath(PathBytes.ofRaw(path.substring(0, path.lastIndexOf('/') + 1))));
+                Files.createDirectories(PathBytes.toPath(RawText.bytes(path.substring(0, path.lastIndexOf('/') + 1))));
             } catch (IOException e) {
                 throw new SystemException(
                         e instanceof AccessDeniedException ? SystemException.EACCES : SystemException.ENOENT);

@@ -14,7 +14,7 @@ import java.util.concurrent.TimeUnit;
  */
 public final class Newcomers {
     /** All of the host's processes. */
-    public static final Newcomers EVERYONE = new Newcomers(-1, 0, 0, 0, 0);
+    public static final Newcomers EVERYONE = new Newcomers(0, 0, 0, 0, 0);
 
     private static final int MAX_TRIED = 4096;
 
@@ -30,6 +30,7 @@ public final class Newcomers {
     private static final long FORK_LIMIT_AGE_NS = TimeUnit.SECONDS.toNanos(1);
     private static final long CLOCK_TICK_MS = 50;
 
+    /** 0 if it is not known. */
     private final int lastPid;
 
     /** While the kernel's count of forks is below this, the numbers cannot have gone round. */
@@ -50,21 +51,21 @@ public final class Newcomers {
     /** Returns those that begin from now on. An earlier limit on forks is only stricter, so a recent one is kept. */
     public Newcomers fromNow() {
         long nowNs = System.nanoTime();
-        boolean recent = lastPid >= 0 && nowNs - forkLimitNs < FORK_LIMIT_AGE_NS;
+        boolean recent = lastPid > 0 && nowNs - forkLimitNs < FORK_LIMIT_AGE_NS;
         long limit = recent ? forkLimit : readForkLimit();
         return new Newcomers(readLastPid(), limit, recent ? forkLimitNs : nowNs, nowNs, System.currentTimeMillis());
     }
 
     /** Returns whichever includes the other. */
     public Newcomers union(Newcomers other) {
-        return lastPid < 0 || (other.lastPid >= 0 && sinceNs - other.sinceNs < 0) ? this : other;
+        return lastPid == 0 || (other.lastPid > 0 && sinceNs - other.sinceNs < 0) ? this : other;
     }
 
     /** Returns those that exist now, and perhaps older processes too. At least one process must have begun. */
     List<Integer> pids() {
         int last = readLastPid();
         // A sandbox that makes up its figures shows no new pid, or no fork.
-        if (lastPid < 0 || last <= lastPid || last - lastPid > MAX_TRIED || mayHaveGoneRound()) {
+        if (lastPid == 0 || last <= lastPid || last - lastPid > MAX_TRIED || mayHaveGoneRound()) {
             return listAll();
         }
         List<Integer> pids = new ArrayList<>();
@@ -87,24 +88,24 @@ public final class Newcomers {
     }
 
     private boolean mayHaveGoneRound() {
-        long forks = System.nanoTime() - sinceNs < MAX_AGE_NS ? readForks() : -1;
-        return forks <= 0 || forks >= forkLimit;
+        long forks = System.nanoTime() - sinceNs < MAX_AGE_NS ? readForks() : 0;
+        return forks == 0 || forks >= forkLimit;
     }
 
     /** Going round takes a fork for every number that is free. */
     private static long readForkLimit() {
         long forks = readForks();
-        long threads = ProcFiles.numberAfter("/proc/loadavg", "/");
-        long pidMax = ProcFiles.numberAfter("/proc/sys/kernel/pid_max", "");
-        return forks < 0 || threads < 0 ? 0 : forks + (pidMax - RESERVED_PIDS - PIDS_PER_THREAD * threads) / 2;
+        long threads = ProcFiles.numberAfter("/proc/loadavg", "/", 10);
+        long pidMax = ProcFiles.numberAfter("/proc/sys/kernel/pid_max", "", 10);
+        return forks == 0 || threads == 0 ? 0 : forks + (pidMax - RESERVED_PIDS - PIDS_PER_THREAD * threads) / 2;
     }
 
     private static long readForks() {
-        return ProcFiles.numberAfter("/proc/stat", "\nprocesses ");
+        return ProcFiles.numberAfter("/proc/stat", "\nprocesses ", 10);
     }
 
     private static int readLastPid() {
-        return (int) ProcFiles.numberAfter("/proc/sys/kernel/ns_last_pid", "");
+        return (int) ProcFiles.numberAfter("/proc/sys/kernel/ns_last_pid", "", 10);
     }
 
     private static List<Integer> listAll() {

@@ -57,26 +57,15 @@ public final class ProcFiles {
         return number - STATE < fields.length ? fields[number - STATE] : "";
     }
 
-    /** Returns the number after {@code NAME:} in a file such as {@code status} or {@code meminfo}, or 0 if it has no such line. */
-    public static long numberOf(String path, String name, int radix) {
-        for (String line : read(path).split("\n", -1)) {
-            if (line.startsWith(name + ":")) {
-                return Long.parseUnsignedLong(
-                        line.substring(name.length() + 1).replace("kB", "").strip(), radix);
-            }
-        }
-        return 0;
-    }
-
-    /** Returns the number that follows the label in a file, or -1. */
-    static long numberAfter(String path, String label) {
+    /** Returns the number that follows the label and any blanks in a file, or 0 if there is none. */
+    public static long numberAfter(String path, String label, int radix) {
         String text = read(path);
         int found = text.indexOf(label);
-        int start = found + label.length();
-        int end = start;
-        while (found >= 0 && end < text.length() && Character.isDigit(text.charAt(end))) {
+        String rest = found < 0 ? "" : text.substring(found + label.length()).stripLeading();
+        int end = 0;
+        while (end < rest.length() && Character.digit(rest.charAt(end), radix) >= 0) {
             end++;
         }
-        return end == start ? -1 : Long.parseLong(text, start, end, 10);
+        return end == 0 ? 0 : Long.parseUnsignedLong(rest, 0, end, radix);
     }
 }

@@ -1,9 +1,7 @@
 package io.tbon.job.internal.posix;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.tbon.jni.internal.shared.Libc;
+import io.tbon.job.internal.shared.RawText;
 import java.io.IOException;
 
 /** A system call failed. The message is the C library's text for the error. */
@@ -20,7 +18,7 @@ public final class SystemException extends IOException {
     private final int errno;
 
     SystemException(int errno) {
-        super(new String(Libc.stringAt(Libc.strerror(errno)).getBytes(ISO_8859_1), UTF_8));
+        super(RawText.decode(Libc.stringAt(Libc.strerror(errno))));
         this.errno = errno;
     }
 

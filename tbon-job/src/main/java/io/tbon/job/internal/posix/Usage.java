@@ -27,7 +27,7 @@ public record Usage(long cpuMs, long peakKib) {
 
     /** The peak so far of a process that still runs. */
     public static Usage sample(int pid) {
-        return new Usage(0, ProcFiles.numberOf("/proc/" + pid + "/status", "VmHWM", 10));
+        return new Usage(0, ProcFiles.numberAfter("/proc/" + pid + "/status", "\nVmHWM:", 10));
     }
 
     public Usage max(Usage other) {

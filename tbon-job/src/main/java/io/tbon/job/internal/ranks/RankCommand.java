@@ -12,7 +12,7 @@ import io.tbon.job.internal.posix.Executables;
 import io.tbon.job.internal.posix.LowDescriptors;
 import io.tbon.job.internal.posix.Spawn;
 import io.tbon.job.internal.posix.SystemException;
-import io.tbon.job.internal.shared.PathBytes;
+import io.tbon.job.internal.shared.RawText;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -39,11 +39,11 @@ final class RankCommand {
         Program program = spec.programs().get(app);
         List<String> words = new ArrayList<>();
         for (Payload argument : program.arguments()) {
-            words.add(PathBytes.raw(argument));
+            words.add(RawText.of(argument));
         }
         name = words.get(0);
         lowDescriptors = host.lowDescriptors;
-        String directory = PathBytes.raw(spec.resolve(program.directory()));
+        String directory = RawText.of(spec.resolve(program.directory()));
         try {
             Executables.checkDirectory(directory);
         } catch (SystemException e) {
@@ -84,7 +84,7 @@ final class RankCommand {
         own.putAll(required);
         StringBuilder entries = new StringBuilder(sharedEntries(own.keySet()));
         for (Map.Entry<String, String> variable : own.entrySet()) {
-            append(entries, variable.getKey(), PathBytes.raw(Payload.of(variable.getValue())));
+            append(entries, variable.getKey(), RawText.encode(variable.getValue()));
         }
         try {
             return lowDescriptors.start(spawn, entries.toString(), stdin, stdout, stderr, pmi);

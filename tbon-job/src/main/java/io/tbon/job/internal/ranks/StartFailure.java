@@ -2,7 +2,7 @@ package io.tbon.job.internal.ranks;
 
 import io.tbon.job.JobResult;
 import io.tbon.job.internal.posix.SystemException;
-import io.tbon.job.internal.shared.PathBytes;
+import io.tbon.job.internal.shared.RawText;
 
 /** A rank cannot start. The message is the rest of a sentence that starts with the rank. */
 final class StartFailure extends Exception {
@@ -27,7 +27,7 @@ final class StartFailure extends Exception {
     }
 
     static StartFailure ofPath(int exitCode, String verb, String path, String reason) {
-        String readable = PathBytes.ofRaw(path).text();
+        String readable = RawText.decode(path);
         return new StartFailure(exitCode, "cannot " + verb + " '" + readable + "': " + reason);
     }
 }

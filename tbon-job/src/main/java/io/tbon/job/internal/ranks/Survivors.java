@@ -46,7 +46,7 @@ final class Survivors {
     }
 
     private static boolean catchesUsr1(int pid) {
-        long caught = ProcFiles.numberOf("/proc/" + pid + "/status", "SigCgt", 16);
+        long caught = ProcFiles.numberAfter("/proc/" + pid + "/status", "\nSigCgt:", 16);
         return (caught & (1L << (Signal.USR1.number() - 1))) != 0;
     }
 }

@@ -30,7 +30,7 @@ public final class PathBytes {
         String escaped = path.toUri().getRawPath();
         int end = escaped.length() > 1 && escaped.endsWith("/") ? escaped.length() - 1 : escaped.length();
         String raw = URLDecoder.decode(escaped.substring(0, end).replace("+", "%2B"), ISO_8859_1);
-        return ofRaw(raw);
+        return RawText.bytes(raw);
     }
 
     /** Returns the path as it is seen from a directory. It looks at no file. */
@@ -43,15 +43,5 @@ public final class PathBytes {
         }
         boolean separated = !base.isEmpty() && base.byteAt(base.length() - 1) == '/';
         return Payload.concat(List.of(base, Payload.of(separated ? "" : "/"), path));
-    }
-
-    /** Returns the bytes as a <em>raw string</em>, which has one char for each and so can be searched and cut whatever their encoding. */
-    public static String raw(Payload bytes) {
-        return new String(bytes.toArray(), ISO_8859_1);
-    }
-
-    /** Undoes {@link #raw}. */
-    public static Payload ofRaw(String raw) {
-        return Payload.wrap(raw.getBytes(ISO_8859_1));
     }
 }
