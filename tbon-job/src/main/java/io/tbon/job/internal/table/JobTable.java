@@ -29,7 +29,6 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
-import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -47,7 +46,6 @@ import org.jspecify.annotations.Nullable;
  * told to start it, and its leader is let forget it, only then. So a job runs at most once, and its result is always somewhere.
  */
 final class JobTable {
-    private static final int MOST_UNNOTICED = 10_000;
     private static final Duration RESEND_AFTER = Duration.ofSeconds(1);
 
     final Broker root;
@@ -57,9 +55,7 @@ final class JobTable {
     final Placer placer;
     final Drains drains;
     final Watchers watchers = new Watchers();
-
-    /** The detached jobs that failed, and that nobody has waited for, attached to or cancelled. They outlast the history and the root. */
-    final Map<Long, JobRecord> unnoticed = new LinkedHashMap<>();
+    final Unnoticed unnoticed;
 
     private final SlotPolicy policy;
     private final JobQueue queue;
@@ -89,9 +85,7 @@ final class JobTable {
         placer = new Placer(root, ledger);
         queue = new JobQueue(root, ledger, this::startQueued, this::callOff);
         drains = new Drains(root, contents.drains(), ledger, writer, this::hostsChanged);
-        for (JobRecord failed : contents.unnoticed()) {
-            unnoticed.put(failed.id(), failed);
-        }
+        unnoticed = new Unnoticed(contents.unnoticed(), writer);
         for (TableStore.Entry entry : contents.unfinished()) {
             Row row = new Row(entry.job(), entry.spec());
             row.stored = true;
@@ -272,20 +266,9 @@ final class JobTable {
         });
         writer.afterSuccess(() -> forget(row));
         if (row.record.detached() && row.record.failed() && !row.cancelled) {
-            unnoticed.put(row.id, row.record);
-            writer.noteUnnoticed(row.id, Optional.of(row.record));
-            if (unnoticed.size() > MOST_UNNOTICED) {
-                notice(unnoticed.keySet().iterator().next());
-            }
+            unnoticed.add(row.record);
         }
         tellDependents(row);
-    }
-
-    /** Takes a job out of the {@link #unnoticed}, if it is there. */
-    void notice(long id) {
-        if (unnoticed.remove(id) != null) {
-            writer.noteUnnoticed(id, Optional.empty());
-        }
     }
 
     /** Takes back a job that could not be stored. Nobody has its id. */
@@ -295,7 +278,7 @@ final class JobTable {
         }
         row.settled = true;
         writer.drop(row);
-        notice(row.id);
+        unnoticed.remove(row.id);
         forget(row);
         watchers.changed(row.id);
     }

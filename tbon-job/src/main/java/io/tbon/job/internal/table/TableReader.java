@@ -89,7 +89,7 @@ final class TableReader {
             AtomicInteger left = new AtomicInteger(ids.size() + 1);
             Runnable countDown = () -> {
                 if (left.decrementAndGet() == 0) {
-                    ids.forEach(table::notice);
+                    ids.forEach(table.unnoticed::remove);
                     request.reply(JobRecordCodec.encodeAll(
                             jobs.stream().map(Supplier::get).toList()));
                 }
@@ -110,7 +110,7 @@ final class TableReader {
 
     /** Returns the jobs that have not ended, and the failures that nobody has noticed. */
     List<Long> open() {
-        SortedSet<Long> ids = new TreeSet<>(table.unnoticed.keySet());
+        SortedSet<Long> ids = new TreeSet<>(table.unnoticed.ids());
         for (Row row : table.rows()) {
             if (row.stored && !row.hasEnded()) {
                 ids.add(row.id);
