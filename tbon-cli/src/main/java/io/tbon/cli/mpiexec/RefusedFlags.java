@@ -1,5 +1,7 @@
 package io.tbon.cli.mpiexec;
 
+import io.tbon.job.internal.shared.RawText;
+
 /** The flags of MPICH's and Open MPI's launchers that mpiexec does not take, each with what comes nearest. */
 final class RefusedFlags {
     private RefusedFlags() {}
