@@ -9,7 +9,9 @@ import java.util.concurrent.CompletableFuture;
  *
  * <p>Operations outlive the loss of any broker outside the group. They fail, and so do all later ones, with
  * {@link BrokerLostException} when a member is lost, and with {@link RequestFailedException} when members disagree on
- * the operation or one has closed. They have no deadline, since a member may compute for hours before it calls.
+ * the operation or one has closed. A result that does not fit a process's heap gives {@link LimitException} to the
+ * members that it then cannot reach, and every later operation gives that to all. Operations have no deadline, since a
+ * member may compute for hours before it calls.
  *
  * <p>Any thread may call it, and futures complete on the loop thread. Members in one process share a large result.
  */

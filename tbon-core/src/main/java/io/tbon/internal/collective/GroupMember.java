@@ -39,6 +39,9 @@ final class GroupMember implements Group {
     /** Whether the apex has restarted during the current operation. */
     private boolean apexForgot;
 
+    /** Why a result did not fit. It takes the place of every later part. */
+    private @Nullable Outcome refusal;
+
     private @Nullable TbonException failure;
 
     private record Operation(GroupOperation agreed, Outcome part, CompletableFuture<Payload> result) {}
@@ -99,20 +102,25 @@ final class GroupMember implements Group {
 
     void onResult(long number, Outcome outcome) {
         Operation done = current;
-        if ((number != completed + 1 && !outcome.failed()) || done == null) {
+        if (done != null && GroupOperation.endsGroup(outcome)) {
+            fail(outcome.exception());
             return;
         }
-        if (outcome.failed()) {
-            fail(outcome.exception());
+        if (done == null || number != completed + 1) {
             return;
         }
         completed++;
         apexForgot = false;
-        Outcome known = done.agreed.isSameForAll() ? outcome : done.part;
+        refusal = outcome.failed() ? outcome : refusal;
+        Outcome known = outcome.failed() || done.agreed.isSameForAll() ? outcome : done.part;
         evidence = members.contains(done.agreed.span().apex()) ? null : known;
         advance();
         contribute();
-        done.result.complete(outcome.body());
+        if (outcome.failed()) {
+            done.result.completeExceptionally(outcome.exception());
+        } else {
+            done.result.complete(outcome.body());
+        }
     }
 
     void onEpoch(BrokerSet gone) {
@@ -177,7 +185,8 @@ final class GroupMember implements Group {
     void contribute() {
         Operation next = current;
         if (next != null) {
-            router.toSelf(broker, Frame.of(Kind.CONTRIBUTION, completed + 1, 1, name, next.agreed.head(), next.part));
+            Outcome part = refusal != null ? refusal : next.part;
+            router.toSelf(broker, Frame.of(Kind.CONTRIBUTION, completed + 1, 1, name, next.agreed.head(), part));
         }
     }
 

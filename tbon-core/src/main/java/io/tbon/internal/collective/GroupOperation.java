@@ -5,6 +5,7 @@ import io.tbon.Payload;
 import io.tbon.PayloadReader;
 import io.tbon.internal.membership.Members;
 import io.tbon.internal.wire.Frame;
+import io.tbon.internal.wire.Outcome;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,6 +19,11 @@ record GroupOperation(Payload head, String name, String reducer, int target, Spa
     static final String CLOSE = "close";
 
     static final String BROADCAST = "broadcast from ";
+
+    /** A limit may have been met by only some members, so they go on, and tell the others in the next operation. */
+    static boolean endsGroup(Outcome outcome) {
+        return outcome.failed() && !outcome.is(Outcome.Failure.LIMIT);
+    }
 
     /** Whether the result is the members' parts end to end, so that a part can spread before the others have come. */
     boolean joinsParts() {

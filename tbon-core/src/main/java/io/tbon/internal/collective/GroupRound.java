@@ -57,7 +57,7 @@ final class GroupRound {
             parts = List.of(part);
         } else {
             parts = parts.size() == 1 ? new ArrayList<>(parts) : parts;
-            parts.add(part);
+            parts.add(GroupOperation.endsGroup(part) ? 0 : parts.size(), part); // The first failure counts.
         }
     }
 

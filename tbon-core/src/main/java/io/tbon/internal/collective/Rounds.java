@@ -144,8 +144,7 @@ public final class Rounds implements EpochListener, Draining {
     public void onRecall(Frame recall) {
         Decision decided = decisions.get(recall.name());
         Frame result = decided != null ? decided.result : endings.get(recall.name());
-        boolean known = result != null
-                && (result.id() == recall.id() || result.outcome().failed());
+        boolean known = result != null && (result.id() == recall.id() || GroupOperation.endsGroup(result.outcome()));
         Frame answer = Frame.of(Kind.RECALLED, recall.id(), known ? 1 : 0, recall.name())
                 .between(recall.to(), recall.origin());
         if (result != null && known) {
@@ -275,7 +274,7 @@ public final class Rounds implements EpochListener, Draining {
         Outcome outcome = whole(Objects.requireNonNull(underWay.get(name)), round, rest);
         Frame result =
                 Frame.of(Kind.RESULT, round.number, ++resultsAndPieces, name).between(apex, round.operation.target());
-        if (outcome.failed() || round.operation.name().equals(GroupOperation.CLOSE)) {
+        if (GroupOperation.endsGroup(outcome) || round.operation.name().equals(GroupOperation.CLOSE)) {
             decisions.remove(name);
             remember(name, result.with(outcome));
         } else if (!members.hasOneProcess()) {
