@@ -18,6 +18,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** A root that stands still, is cut off or is replaced, among seven processes that await it. */
 class RootAwayTest {
+    /** More than the windows of two edges. */
+    private static final Payload LARGE = Payload.wrap(new byte[3 << 20]);
+
     private final Daemons seven = new Daemons(7, 2);
 
     @ParameterizedTest
@@ -72,6 +75,67 @@ class RootAwayTest {
         seven.assertWhole();
         seven.runFor(5);
         assertThat(Bounds.undrained(seven.simulation.overlays())).isEmpty();
+    }
+
+    /** Brokers 7 and 8 are the children of 3, whose parent is 1. Nobody can declare the second host lost. */
+    @ParameterizedTest
+    @CsvSource({"8,3,false", "8,3,true", "1,8,false", "1,8,true"})
+    void callsThatPileUpForASecondDeadHostHoldUpNoOthers(int dead, int living, boolean refuses) {
+        Daemons nine = new Daemons(9, 2);
+        Broker caller = nine.simulation.broker(7);
+        nine.simulation.crash(0);
+        nine.simulation.cluster().crash(dead, refuses);
+        CompletableFuture<Payload> patient = caller.request(dead, "id", Payload.EMPTY, Broker.NO_DEADLINE);
+        caller.request(dead, "id", LARGE, time(0.1));
+        for (int i = 0; i < 5000; i++) {
+            caller.request(dead, "id", Payload.EMPTY, time(0.1));
+        }
+        nine.runFor(2);
+
+        assertThat(nine.await(caller.request(living, "id", Payload.EMPTY))).isEqualTo(Payload.of(living));
+        assertThat(nine.await(caller.request(living, "echo", LARGE))).isEqualTo(LARGE);
+
+        nine.restart(0);
+        nine.runFor(3);
+        assertThat(patient).isCompletedExceptionally();
+        assertThat(nine.seenBy(7).living()).isEqualTo(BrokerSet.range(0, 9).minus(BrokerSet.of(dead)));
+    }
+
+    /** No loss begins the epoch that repeats them, so the root must hear of it from far below. */
+    @ParameterizedTest
+    @CsvSource({"8,true", "8,false", "1,true", "1,false"})
+    void callsThatPiledUpForAHostThatCameBackAreAnsweredWhenTheRootDoes(int away, boolean stalled) {
+        Daemons nine = new Daemons(9, 2);
+        nine.simulation.stall(0, time(5));
+        if (stalled) {
+            nine.simulation.stall(away, time(4));
+        } else {
+            nine.simulation.cut(3, away, time(4));
+        }
+        Broker caller = nine.simulation.broker(7);
+        CompletableFuture<Payload> patient = caller.request(away, "echo", LARGE, Broker.NO_DEADLINE);
+        nine.runFor(1.5);
+        assertThat(nine.await(caller.request(3, "echo", LARGE))).isEqualTo(LARGE);
+
+        nine.runFor(5);
+
+        assertThat(patient).isCompletedWithValue(LARGE);
+        nine.assertWhole();
+        nine.runFor(5);
+        assertThat(Bounds.undrained(nine.simulation.overlays())).isEmpty();
+    }
+
+    /** Such a call keeps its share of what a process may have in flight, for which the callers of living hosts wait. */
+    @ParameterizedTest
+    @ValueSource(ints = {0, 3})
+    void aCallThatWasGivenUpIsForgottenOnceItsFramesAreDropped(int dead) {
+        seven.simulation.powerOff(0);
+        seven.simulation.powerOff(dead);
+        seven.simulation.broker(1).request(dead, "id", LARGE, time(0.1));
+
+        seven.runFor(2);
+
+        assertThat(Bounds.undrained(List.of(seven.process(1)))).doesNotContain("Calls of process 1");
     }
 
     /** The request cannot be sent again in the new epoch, which for a long time looks as if its caller no longer wanted it. */

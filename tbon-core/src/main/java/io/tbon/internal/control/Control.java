@@ -98,6 +98,6 @@ public sealed interface Control {
     /** Answers a bye, with the timings of the sender and all below it. */
     record ByeAck(Payload timings) implements Control {}
 
-    /** Tells the root that frames of this epoch were dropped on their way to it, so that it begins the next. */
+    /** Tells the root that frames of this epoch were dropped while it was away, so that it begins the next. */
     record FramesDropped(int epoch) implements Control {}
 }

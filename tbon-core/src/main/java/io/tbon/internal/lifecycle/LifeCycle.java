@@ -13,7 +13,7 @@ import io.tbon.internal.membership.Rules;
 import io.tbon.internal.membership.Stage;
 import io.tbon.internal.membership.Turn;
 import io.tbon.internal.membership.View;
-import io.tbon.internal.messaging.EdgeCredit;
+import io.tbon.internal.messaging.Router;
 import io.tbon.internal.wire.Outcome;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -27,7 +27,7 @@ public final class LifeCycle implements RootWatcher {
     private final Members members;
     private final ProcessState state;
     private final Neighbourhood peers;
-    private final EdgeCredit credit;
+    private final Router router;
     private final Timers timers;
     private final RetainedEvents retained;
     private final Joiner joiner;
@@ -41,7 +41,7 @@ public final class LifeCycle implements RootWatcher {
             Members members,
             ProcessState state,
             Neighbourhood peers,
-            EdgeCredit credit,
+            Router router,
             Timers timers,
             RetainedEvents retained,
             Joiner joiner,
@@ -52,7 +52,7 @@ public final class LifeCycle implements RootWatcher {
         this.members = members;
         this.state = state;
         this.peers = peers;
-        this.credit = credit;
+        this.router = router;
         this.timers = timers;
         this.retained = retained;
         this.joiner = joiner;
@@ -76,7 +76,7 @@ public final class LifeCycle implements RootWatcher {
             termination.onEvicted(reason);
         } else {
             awaitRoot(Turn.ROOT_FELL_SILENT, reason);
-            credit.giveUpOnRoot();
+            router.giveUpOnStalledEdges();
         }
     }
 

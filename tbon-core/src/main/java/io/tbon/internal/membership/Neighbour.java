@@ -26,6 +26,7 @@ public final class Neighbour {
     private long speakingSinceNs;
 
     private long deafNs;
+    private boolean down;
     private @Nullable Heartbeat unchecked;
     private long lastReadHere;
     private long lastReadThere;
@@ -48,6 +49,11 @@ public final class Neighbour {
 
     public boolean isClosed() {
         return closed;
+    }
+
+    /** Whether at the last beat the link had been failing for so long that a root would have lost or moved one end. */
+    public boolean isDown() {
+        return down;
     }
 
     void onHeartbeat(Heartbeat heartbeat, long nowNs) {
@@ -90,6 +96,7 @@ public final class Neighbour {
         long silentNs = silentNs(nowNs);
         long unheardNs = Math.min(deafNs, nowNs - speakingSinceNs);
         long stuckNs = Math.max(beatsStuckInbound, beatsStuckOutbound) * rules.beatNs();
+        down = Math.max(silentNs, Math.max(unheardNs, stuckNs)) > rules.lostAfterNs();
         if (!fault.isEmpty() || refused) {
             return report(refused ? Trouble.REFUSED : Trouble.FAULT, 0);
         } else if (silentNs > rules.slowAfterNs()) {

@@ -12,6 +12,8 @@ import io.tbon.internal.membership.NewEpoch;
 import io.tbon.internal.wire.Frame;
 import io.tbon.internal.wire.Lease;
 import io.tbon.internal.wire.Wire;
+import java.util.ArrayList;
+import java.util.List;
 import org.agrona.collections.Long2ObjectHashMap;
 import org.agrona.collections.MutableLong;
 import org.jspecify.annotations.Nullable;
@@ -31,8 +33,6 @@ public final class EdgeCredit implements EpochListener, Draining {
     private final Long2ObjectHashMap<InboundEdge> inbound = new Long2ObjectHashMap<>();
     private final MutableLong waitingBytes = new MutableLong();
     private long heldBytes;
-    /** Whether this epoch's frames for the root's process are dropped. */
-    private boolean rootGivenUp;
 
     public EdgeCredit(Members members, Neighbourhood peers, Wire wire) {
         this.members = members;
@@ -48,27 +48,36 @@ public final class EdgeCredit implements EpochListener, Draining {
     }
 
     /**
-     * Frames that wait for an absent root hold the credit of the edges below, and in time would stop all other traffic there. So
-     * they are dropped, with all that follow in this epoch. Should that root return, it begins a new one, in which they are sent again.
+     * While the root is away nobody is declared lost. Frames that wait for it, or for a neighbour that is down, hold the credit of
+     * the edges behind them, and in time would stop all other traffic there. So they are dropped, with all that follow on their
+     * edge in this epoch. Should that root return, it begins a new one, in which they are sent again.
+     *
+     * @return the frames that it dropped
      */
-    public void giveUpOnRoot() {
-        if (rootGivenUp || waitingBytes() == 0 || peers.neighbour(0) == null) {
-            return;
-        }
-        rootGivenUp = true;
-        peers.tell(0, new FramesDropped(members.epoch()));
+    List<Frame> giveUpOnStalledEdges() {
+        List<Frame> dropped = new ArrayList<>();
         for (OutboundEdge edge : outbound.values()) {
-            if (edge.neighbour().process() == 0) {
+            if ((edge.neighbour().process() == 0 || edge.neighbour().isDown()) && dropped.addAll(edge.waiting())) {
+                edge.givenUp = true;
                 edge.dropBefore(Integer.MAX_VALUE);
             }
         }
+        if (!dropped.isEmpty()) {
+            tellRoot(new FramesDropped(members.epoch()));
+        }
+        return dropped;
+    }
+
+    /** It goes up link by link, and waits where one is down. Only a new epoch closes that. */
+    public void tellRoot(FramesDropped dropped) {
+        peers.tell(members.parentProcess(), dropped);
     }
 
     /** Credit lasts as long as the link, so that a stalled neighbour is not sent a new window in each. */
     @Override
     public void onEpoch(NewEpoch epoch) {
-        rootGivenUp = false;
         for (OutboundEdge edge : outbound.values()) {
+            edge.givenUp = false;
             edge.dropBefore(epoch.view().epoch());
         }
         outbound.values().removeIf(edge -> edge.neighbour().isClosed());
@@ -90,15 +99,12 @@ public final class EdgeCredit implements EpochListener, Draining {
         return (int) (heldBytes + waitingBytes());
     }
 
-    /** There is none while the process has no link there, or has {@linkplain #giveUpOnRoot given up} on it. */
+    /** There is none while the process has no link there, or has {@linkplain #giveUpOnStalledEdges given up} on it. */
     @Nullable
     OutboundEdge outbound(int from, int to) {
-        if (rootGivenUp && members.processOf(to) == 0) {
-            return null;
-        }
         OutboundEdge edge = outbound.get(key(from, to));
         if (edge != null && !edge.neighbour().isClosed()) {
-            return edge;
+            return edge.givenUp ? null : edge;
         }
         if (edge != null) {
             edge.dropBefore(Integer.MAX_VALUE);

@@ -16,6 +16,9 @@ final class OutboundEdge {
     /** A receiver sets aside a whole body at its first fragment. */
     private static final int MOST_BODIES_BEGUN = 8;
 
+    /** Whether the rest of this epoch's frames are dropped. */
+    boolean givenUp;
+
     private final Wire wire;
     private final Neighbour neighbour;
     private final MutableLong waitingBytes;
@@ -62,6 +65,10 @@ final class OutboundEdge {
         smallBytes += grant.smallBytes();
         bulkBytes += grant.bulkBytes();
         sendWaiting();
+    }
+
+    List<Frame> waiting() {
+        return flows.values().stream().flatMap(ArrayDeque::stream).toList();
     }
 
     void dropBefore(int epoch) {

@@ -185,6 +185,11 @@ public final class Router implements Relay, EpochListener, Draining {
         loop.execute(this::open);
     }
 
+    /** For a process whose root is away. */
+    public void giveUpOnStalledEdges() {
+        credit.giveUpOnStalledEdges().forEach(this::answerIfRelease);
+    }
+
     /** Lets frames through, first those that came before this process was a member or had the epoch. */
     public void open() {
         holding = false;

@@ -255,7 +255,7 @@ final class Node {
         final Shutdown shutdown = new Shutdown(
                 members, state, brokers.router, timers, brokers.services, termination, rules.shutdownTimeoutNs());
         final LifeCycle lifeCycle = new LifeCycle(
-                rules, members, state, peers, brokers.credit, timers, retained, joiner, startup, shutdown, termination);
+                rules, members, state, peers, brokers.router, timers, retained, joiner, startup, shutdown, termination);
         final Welcomes welcomes = new Welcomes(members, state, roster, peers, epochs, journal, recollection, lifeCycle);
         final FailureDetector detector = new FailureDetector(
                 rules, members, state, peers, wire, timers, verdicts, lifeCycle, journal::placeEverywhere);

@@ -105,7 +105,11 @@ record ProcessDispatcher(
         } else if (message instanceof OldRetained old) {
             recollection.onOffer(old);
         } else if (message instanceof FramesDropped dropped) {
-            changes.endEpoch(dropped.epoch());
+            if (members.process() == 0) {
+                changes.endEpoch(dropped.epoch());
+            } else {
+                credit.tellRoot(dropped);
+            }
         }
     }
 }
