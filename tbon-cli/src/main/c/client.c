@@ -12,14 +12,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { GREETING_MS = 1000, PATIENCE_S = 30, WRITES_POLL_MS = 5, RESOURCES = 16 };
+enum { PATIENCE_S = 30, WRITES_POLL_MS = 5, RESOURCES = 16 };
 
 static const char SCHEME[] = "unix://", OWN_NAME[] = "tbon-client";
 
 static char **arguments;
 static const char *uri;
 static bool begun;
-static int signals;
+static int signals = -1;
 /* What to print if the instance goes away. */
 static struct bytes parting;
 /* How long the instance may be silent, or -1, and what to print then. */
@@ -33,7 +33,9 @@ static _Noreturn void become(char **command) {
 }
 
 static _Noreturn void use_jvm(void) {
-    release_signals();
+    if (signals >= 0) {
+        release_signals();
+    }
     arguments[2] = "--jvm";
     become(arguments + 1);
 }
@@ -131,22 +133,19 @@ static bool describe(struct writer *out) {
     return true;
 }
 
-/* Reads a ClientReply. Returns whether it is an answer, and gives that or the failure's message. */
-static bool read_reply(struct bytes reply, struct bytes *payload) {
-    take_number(&reply);
-    bool answered = is_text(take_bytes(&reply), "ANSWERED");
-    *payload = take_bytes(&reply);
-    return answered;
-}
-
-/* Nothing is sent before this, so an instance that stands still or is of another release costs only a moment. */
-static bool is_greeted(int instance) {
-    struct frame frame = {0};
-    struct bytes payload;
-    bool greeted = poll(&(struct pollfd){instance, POLLIN, 0}, 1, GREETING_MS) == 1 && read_frame(&frame) &&
-                   frame.kind == REPLY && read_reply(frame.body, &payload);
-    free(frame.memory);
-    return greeted;
+static int reach_instance(void) {
+    int instance;
+    struct bytes refusal;
+    enum greeting greeting = await_greeting(uri + strlen(SCHEME), patience_ms, &instance, &refusal);
+    if (greeting == ASK_JVM) {
+        use_jvm();
+    } else if (greeting == SILENT) {
+        give_up();
+    } else if (greeting == REFUSED) {
+        fprintf(stderr, "tbon: cannot reach the instance at %s: %.*s\n", uri, (int)refusal.length, refusal.at);
+        _exit(TBON_FAILED);
+    }
+    return instance;
 }
 
 /* Carries out a ClientOrder. Returns whether the frame's memory is still needed. */
@@ -249,14 +248,16 @@ int main(int count, char **words) {
     arguments = words;
     uri = words[2];
     struct writer command = {0};
-    bool described = describe(&command);
-    signals = hold_signals();
-    int instance = described && signals >= 0 ? connect_to(uri + strlen(SCHEME)) : -1;
-    if (instance < 0 || !is_greeted(instance)) {
+    if (!describe(&command)) {
         use_jvm();
     }
     if (words[3] && strcmp(words[3], "request") == 0) {
         heed_request_timeout(words + 4);
+    }
+    int instance = reach_instance();
+    signals = hold_signals();
+    if (signals < 0) {
+        use_jvm();
     }
     send_command((struct bytes){command.data, command.length});
     free(command.data);

@@ -7,7 +7,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { TBON_FAILED = 125 };
+enum { TBON_FAILED = 125, GREETING_MS = 1000 };
 
 /* message.c: fields as the codecs of Java write them. */
 
@@ -46,15 +46,26 @@ struct frame {
     void *memory; /* the receiver frees it */
 };
 
-/* Returns the socket, or -1 if no instance of this user listens there. */
+enum { NOBODY = -1, BACKLOG_FULL = -2 };
+
+/* Returns the socket, NOBODY if no instance of this user listens there, or after GREETING_MS that it has no room. */
 int connect_to(const char *path);
 /* Returns false at the socket's end, or for bytes that are no frame. */
 bool read_frame(struct frame *frame);
+/* Reads a ClientReply. Returns whether it is an answer, and gives that or the failure's message. */
+bool read_reply(struct bytes reply, struct bytes *payload);
 void give_credit(uint32_t call, size_t bytes);
 void send_command(struct bytes command);
 void set_handle(uint32_t handle);
 /* With NO_CALL the news gets a number of its own, and its answer is dropped. */
 void send_news(uint32_t call, const char *what, int number, struct bytes bytes);
+
+/* greeting.c: nothing is sent before the instance has greeted, so until then the command can be left to the JVM. */
+
+enum greeting { GREETED, REFUSED, SILENT, ASK_JVM };
+
+/* Connects, and waits this long, or with -1 for ever. Gives the socket, and the reason for a refusal. */
+enum greeting await_greeting(const char *path, int patience_ms, int *instance, struct bytes *refusal);
 
 /* streams.c: standard input, output and error, each on a thread that may be stuck for ever. */
 

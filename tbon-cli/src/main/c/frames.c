@@ -62,18 +62,21 @@ int connect_to(const char *path) {
     struct sockaddr_un address = {.sun_family = AF_UNIX};
     struct ucred peer;
     socklen_t peer_length = sizeof peer;
-    struct timeval patience = {.tv_sec = 1}, for_ever = {0};
+    struct timeval patience = {.tv_sec = GREETING_MS / 1000}, for_ever = {0};
     if (strlen(path) >= sizeof address.sun_path) {
-        return -1;
+        return NOBODY;
     }
     strcpy(address.sun_path, path);
+    errno = 0;
     instance = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
     /* The time limit is for a backlog that is full. Another user's instance is not to give this process orders. */
     if (instance < 0 || setsockopt(instance, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience) != 0 ||
         connect(instance, (struct sockaddr *)&address, sizeof address) != 0 ||
         setsockopt(instance, SOL_SOCKET, SO_SNDTIMEO, &for_ever, sizeof for_ever) != 0 ||
         getsockopt(instance, SOL_SOCKET, SO_PEERCRED, &peer, &peer_length) != 0 || peer.uid != geteuid()) {
-        return -1;
+        bool full = errno == EAGAIN;
+        close(instance);
+        return full ? BACKLOG_FULL : NOBODY;
     }
     return instance;
 }
@@ -103,6 +106,13 @@ bool read_frame(struct frame *frame) {
     uint8_t *memory = allocate(NULL, length);
     *frame = (struct frame){header[1], take_number(&numbers), {memory, length}, memory};
     return read_all(memory, length);
+}
+
+bool read_reply(struct bytes reply, struct bytes *payload) {
+    take_number(&reply);
+    bool answered = is_text(take_bytes(&reply), "ANSWERED");
+    *payload = take_bytes(&reply);
+    return answered;
 }
 
 void give_credit(uint32_t call, size_t bytes) {

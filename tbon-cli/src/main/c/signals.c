@@ -37,7 +37,9 @@ int hold_signals(void) {
     sigaddset(&set, SIGPIPE);
     sigaddset(&set, SIGXFSZ);
     sigaddset(&set, SIGCONT);
-    sigprocmask(SIG_BLOCK, &set, &first_mask);
+    if (descriptor >= 0) {
+        sigprocmask(SIG_BLOCK, &set, &first_mask);
+    }
     return descriptor;
 }
 

@@ -18,13 +18,19 @@ import java.util.List;
 
 /** Whatever an instance sends, the native client exits by itself, and no sanitizer has anything to say. */
 public final class NativeClientFuzzer {
-    private static final Payload GREETING = frame(
-            1, 0, Payload.writer().putInt(3).putString("ANSWERED").putString("").build());
+    private static final Payload GREETING = greeting("ANSWERED", "");
 
     private NativeClientFuzzer() {}
 
     public static void fuzzerTestOneInput(byte[] input) throws IOException {
         serve(Payload.concat(List.of(GREETING, Payload.wrap(input))));
+    }
+
+    static Payload greeting(String ending, String message) {
+        return frame(
+                1,
+                0,
+                Payload.writer().putInt(3).putString(ending).putString(message).build());
     }
 
     static Payload item(Payload body) {

@@ -11,10 +11,15 @@ import io.tbon.testkit.Command;
 import io.tbon.testkit.Result;
 import io.tbon.testkit.Running;
 import java.io.IOException;
+import java.net.StandardProtocolFamily;
+import java.net.UnixDomainSocketAddress;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -78,6 +83,49 @@ class NativeClientIT {
             } finally {
                 instance.signal("CONT");
             }
+        }
+    }
+
+    @Test
+    void ofManyClientsOfASlowInstanceOnlyOneASecondBecomesAJvm() {
+        try (Running instance = Command.tbon("start").start()) {
+            String uri = instance.awaitStdout(text -> text.endsWith("\n")).strip();
+            String burst = """
+                    kill -STOP $1
+                    for i in {1..30}; do "$0" /bin/echo "$TBON_URI" run -n 1 echo served & done
+                    sleep 1.5; kill -CONT $1; wait""";
+            long startedNs = System.nanoTime();
+
+            Result result = Command.of(
+                            "bash",
+                            "-c",
+                            burst,
+                            Client.program(),
+                            instance.handle().pid())
+                    .env("TBON_URI", uri)
+                    .run();
+
+            long seconds = TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - startedNs);
+            assertThat(result.stdout().lines()).hasSize(30).isSubsetOf("served", "--jvm run -n 1 echo served");
+            assertThat(result.stdout().lines().filter(line -> line.startsWith("--jvm")))
+                    .hasSizeLessThanOrEqualTo((int) seconds);
+        }
+    }
+
+    @Test
+    void aClientThatIsRefusedWhileAnotherHasTheTurnSaysWhyItself(@TempDir Path directory) throws IOException {
+        Path socket = directory.resolve("socket");
+        try (ServerSocketChannel listener =
+                        ServerSocketChannel.open(StandardProtocolFamily.UNIX).bind(UnixDomainSocketAddress.of(socket));
+                Running client = Command.of(
+                                "flock", "-o", directory, Client.program(), "/bin/echo", "unix://" + socket, "status")
+                        .start();
+                SocketChannel connection = listener.accept()) {
+            connection.write(NativeClientFuzzer.greeting("FAILED", "it is full").buffer());
+
+            assertThat(client.await())
+                    .isEqualTo(new Result(
+                            125, "", "tbon: cannot reach the instance at unix://" + socket + ": it is full\n"));
         }
     }
 

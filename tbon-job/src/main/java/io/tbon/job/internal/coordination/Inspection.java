@@ -93,7 +93,7 @@ public final class Inspection {
     /** Returns the stacks as text, or why there are none. The future never fails. */
     CompletableFuture<String> describeStacks() {
         return stacks().handle((groups, error) -> error == null
-                ? String.join("", groups.stream().map(StackGroup::describe).toList())
+                ? String.join("\n", groups.stream().map(StackGroup::describe).toList())
                 : "tbon: cannot take the ranks' stacks: " + Threads.explain(error) + "\n");
     }
 
