@@ -2,6 +2,7 @@ package io.tbon.pmi;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import io.tbon.BrokerSet;
 import io.tbon.Overlay;
 import io.tbon.OverlayBuilder;
 import io.tbon.Simulation;
@@ -43,6 +44,12 @@ public final class SimulatedTree {
                         .flatMap(space -> space.ranks().stream())
                         .sorted(Comparator.comparingInt(Rank::id))
                         .toList());
+    }
+
+    /** Starts a job of one rank that is offered PMIx. Closing the result ends it. */
+    public PmixServer offerPmix(String name, int broker) {
+        return PmixServer.open(
+                open(name, RankMap.block(BrokerSet.of(broker), 1)).spaces().get(0), new Events());
     }
 
     public <T> T await(CompletableFuture<T> future) {

@@ -3,7 +3,6 @@ package io.tbon.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tbon.testkit.Command;
-import io.tbon.testkit.Needs;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -33,15 +32,7 @@ class PmixLookupIT {
 
     @Test
     void aCountOfZeroWaitsForAllNamesAndAFalseFlagForNone(@TempDir Path directory) {
-        Path header = Needs.file(
-                "/usr/lib/x86_64-linux-gnu/pmix2/include/pmix.h",
-                "/usr/lib/aarch64-linux-gnu/pmix2/include/pmix.h",
-                "/usr/include/pmix.h");
-        Path program = directory.resolve("look-up");
-        Command.of(Needs.program("cc"), "-xc", "-", "-o", program, "-I" + header.getParent(), "-lpmix")
-                .stdin(LOOK_UP)
-                .run()
-                .succeeded();
+        Path program = PmixPrograms.compile(LOOK_UP, directory);
 
         assertThat(Command.tbon("run", "-n", 1, program).run().succeeded().lines())
                 .containsExactly("waited", "not found");

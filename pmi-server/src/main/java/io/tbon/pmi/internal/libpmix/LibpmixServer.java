@@ -96,7 +96,7 @@ public final class LibpmixServer {
                 }
                 case REGISTER -> register(pmix, call);
                 case DEREGISTER -> {
-                    registered.remove(call.text());
+                    upcalls.forget(call.text());
                     pmix.run("PMIx_server_deregister_nspace", Layouts.proc(new PmixProc(call.text(), 0)), null, null);
                 }
                 case ANNOUNCE_FAILURE -> announceFailure(pmix, call.proc());

@@ -11,8 +11,10 @@ import io.tbon.pmi.internal.libpmix.PmixCall.Kind;
 import io.tbon.pmi.internal.shared.SpawnRequestCodec;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -111,6 +113,9 @@ final class UpcallTable {
     private final Pointer table = Layouts.allocate((long) SLOTS * Native.POINTER_SIZE);
     private final List<Callback> callbacks = new ArrayList<>();
 
+    /** The fetches that the broker has not answered, each with the job whose data it wants. */
+    private final Map<CompletableFuture<PmixCall>, String> fetches = new ConcurrentHashMap<>();
+
     /** The set has the jobs that libpmix knows of. */
     UpcallTable(PmixLink broker, Set<String> registered) {
         this.broker = broker;
@@ -122,6 +127,16 @@ final class UpcallTable {
 
     Pointer table() {
         return table;
+    }
+
+    /** Call it before libpmix forgets a job, since that drops the gets which wait for the job's data without telling their ranks. */
+    synchronized void forget(String job) {
+        fetches.forEach((answer, owner) -> {
+            if (owner.equals(job)) {
+                answer.complete(PmixCall.answer(PmixStatus.UNREACHABLE));
+            }
+        });
+        registered.remove(job);
     }
 
     private void addRankCalls() {
@@ -185,7 +200,8 @@ final class UpcallTable {
     }
 
     /** Gives the status for libpmix. JNA would only print what an upcall throws, and report success. */
-    private int pass(Supplier<PmixCall> upcall, @Nullable Pointer function, @Nullable Pointer context) {
+    @SuppressWarnings("CollectionUndefinedEquality") // A future equals only itself, which is what is meant.
+    private synchronized int pass(Supplier<PmixCall> upcall, @Nullable Pointer function, @Nullable Pointer context) {
         try {
             PmixCall call = upcall.get();
             if (!isWanted(call)) {
@@ -199,6 +215,10 @@ final class UpcallTable {
                             report(fault);
                             return null;
                         });
+            }
+            if (call.kind() == Kind.FETCH) {
+                fetches.put(answer, call.proc().namespace());
+                answer.whenComplete((given, failure) -> fetches.remove(answer));
             }
             broker.ask(call, answer);
             return PmixStatus.SUCCESS;

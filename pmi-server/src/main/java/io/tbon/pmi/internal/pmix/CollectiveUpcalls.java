@@ -79,12 +79,9 @@ final class CollectiveUpcalls {
         }
         List<Meetings.Share> shares =
                 here.stream().map(job -> job.shareOf(members)).toList();
-        Hosting sender = here.get(0);
-        CompletableFuture<Payload> met = sender.meet(
-                members,
-                new Meetings.Visit.Arrival(members.signature(operation), List.copyOf(members.jobs()), shares, data));
-        members.jobs().stream().filter(namespaces::hasEnded).forEach(sender::otherJobEnded);
-        return met.thenApply(MetCodec::decode);
+        Meetings.Visit visit =
+                new Meetings.Visit(members.signature(operation), List.copyOf(members.jobs()), shares, data);
+        return here.get(0).meet(members, visit).thenApply(MetCodec::decode);
     }
 
     private CompletableFuture<PmixCall> welcome(Payload introductions, List<Hosting> partners) {

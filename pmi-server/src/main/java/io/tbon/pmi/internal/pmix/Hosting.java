@@ -26,7 +26,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 
@@ -49,12 +48,9 @@ final class Hosting implements Namespaces.Source, JobStore.PmixPeer {
     private final PmiListener listener;
     private final Clients clients;
     private final int[] localRanks;
-    private final Set<Participants> meetings = ConcurrentHashMap.newKeySet();
 
-    /** Other processes' requests that are under way here. The loop thread alone uses these two. */
+    /** Other processes' requests that are under way here. The loop thread alone uses it. */
     private final Set<Request> fetches = new LinkedHashSet<>();
-
-    private final Set<Request> watchers = new LinkedHashSet<>();
 
     private final AtomicInteger unfinalized = new AtomicInteger();
     private final AtomicInteger failedHere = new AtomicInteger();
@@ -88,10 +84,7 @@ final class Hosting implements Namespaces.Source, JobStore.PmixPeer {
         service.hosted.remove(namespace(), this);
         requests.close();
         host.namespaces.remove(namespace(), this);
-        broker().execute(() -> {
-            fetches.forEach(fetch -> fetch.fail("the job has ended"));
-            watchers.forEach(watcher -> watcher.reply(PeerRequests.DONE));
-        });
+        broker().execute(() -> fetches.forEach(fetch -> fetch.fail("the job has ended")));
     }
 
     String namespace() {
@@ -200,18 +193,9 @@ final class Hosting implements Namespaces.Source, JobStore.PmixPeer {
     }
 
     /** Takes this process's members to their meeting. */
-    CompletableFuture<Payload> meet(Participants members, Meetings.Visit.Arrival arrival) {
+    CompletableFuture<Payload> meet(Participants members, Meetings.Visit visit) {
         int place = members.jobs().size() > 1 ? 0 : job.map().brokerOf(ranksIn(members)[0]);
-        meetings.add(members);
-        return withinShare(arrival.data().length(), () -> visit(place, arrival))
-                .whenComplete((result, failure) -> meetings.remove(members));
-    }
-
-    /** Calls off the meetings that wait for that job. Only the root can tell whether its members had come. */
-    void otherJobEnded(String other) {
-        if (meetings.stream().anyMatch(members -> members.jobs().contains(other))) {
-            visit(0, new Meetings.Visit.Absence(other));
-        }
+        return withinShare(visit.data().length(), () -> requests.ask(place, Meetings.TOPIC, VisitCodec.encode(visit)));
     }
 
     @Override
@@ -233,12 +217,6 @@ final class Hosting implements Namespaces.Source, JobStore.PmixPeer {
                             }
                         },
                         broker());
-    }
-
-    /** Answers a process whose ranks are connected to this job, when it ends. */
-    void answerAtEnd(Request watcher) {
-        watchers.add(watcher);
-        watcher.onCancel(() -> watchers.remove(watcher));
     }
 
     @Override
@@ -267,10 +245,6 @@ final class Hosting implements Namespaces.Source, JobStore.PmixPeer {
         return job.nodes().count() == 1
                 ? CompletableFuture.supplyAsync(() -> data, broker())
                 : part.gatherProcesses(data);
-    }
-
-    private CompletableFuture<Payload> visit(int place, Meetings.Visit visit) {
-        return requests.ask(place, Meetings.TOPIC, VisitCodec.encode(visit));
     }
 
     private PmixCall callAbout(PmixCall.Kind kind, int rank) {

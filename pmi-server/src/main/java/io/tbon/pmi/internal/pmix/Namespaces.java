@@ -26,14 +26,14 @@ final class Namespaces {
 
     /** Gives false if the name is in use. */
     synchronized boolean add(String namespace, Hosting job) {
-        servers.jobBegan(namespace);
+
         return hosted.putIfAbsent(namespace, job) == null;
     }
 
     /** Takes a job away from libpmix, with the guests that only it needed. */
     synchronized void remove(String namespace, Hosting job) {
         if (hosted.remove(namespace, job)) {
-            end(namespace);
+            host.deregister(namespace);
             for (Guest guest : List.copyOf(guests.values())) {
                 if (guest.partners.remove(job) && guest.partners.isEmpty()) {
                     dismiss(guest);
@@ -54,7 +54,7 @@ final class Namespaces {
         guest.partners.addAll(running);
         if (known == null) {
             guest.registered = host.register(guest.namespace, new int[0], guest.describe());
-            guest.watch().whenComplete((answer, failure) -> guestEnded(guest));
+            guest.watch().whenComplete((answer, failure) -> dismiss(guest));
         }
         return guest.registered;
     }
@@ -75,29 +75,10 @@ final class Namespaces {
         return hosted.values().stream().findAny().orElse(null);
     }
 
-    boolean hasEnded(String namespace) {
-        return servers.hasEnded(namespace);
-    }
-
-    void otherJobEnded(String namespace) {
-        hosted.values().forEach(job -> job.otherJobEnded(namespace));
-    }
-
-    private synchronized void guestEnded(Guest guest) {
+    private synchronized void dismiss(Guest guest) {
         if (guests.remove(guest.namespace, guest)) {
             guest.close();
-            end(guest.namespace);
+            host.deregister(guest.namespace);
         }
-    }
-
-    private void dismiss(Guest guest) {
-        guests.remove(guest.namespace);
-        guest.close();
-        host.deregister(guest.namespace);
-    }
-
-    private void end(String namespace) {
-        host.deregister(namespace);
-        servers.jobEnded(namespace);
     }
 }

@@ -2,9 +2,11 @@ package io.tbon.pmi.internal.pmix;
 
 import io.tbon.LimitException;
 import io.tbon.Overlay;
+import io.tbon.Request;
 import io.tbon.pmi.PmiListener;
 import io.tbon.pmi.RankMap;
 import io.tbon.pmi.internal.exchange.BrokerPart;
+import io.tbon.pmi.internal.exchange.PeerRequests;
 import io.tbon.pmi.internal.libpmix.ServerSetup;
 import io.tbon.pmi.internal.port.PortConnection;
 import io.tbon.pmi.internal.port.SocketLoop;
@@ -44,6 +46,9 @@ public final class PmixJob implements SocketLoop.Owner {
 
     /** One for each connected rank. It completes when the server has hung up, which that does once it has read all that the rank sent. */
     private final Set<CompletableFuture<Void>> relays = ConcurrentHashMap.newKeySet();
+
+    /** The requests that are answered when the job ends. */
+    private final Set<Request> watchers = ConcurrentHashMap.newKeySet();
 
     private final SharedGets gets = new SharedGets();
     private volatile Map<Integer, String> localities = Map.of();
@@ -184,7 +189,19 @@ public final class PmixJob implements SocketLoop.Owner {
         if (server != null) {
             service.servers().leave(server, onServerFailure);
         }
+        for (Request watcher : watchers) {
+            watcher.reply(PeerRequests.DONE);
+        }
         directory.delete();
+    }
+
+    /** Answers a process whose ranks wait for this job or are connected to it, when it ends. */
+    void answerAtEnd(Request watcher) {
+        watchers.add(watcher);
+        watcher.onCancel(() -> watchers.remove(watcher));
+        if (closed) {
+            watcher.reply(PeerRequests.DONE);
+        }
     }
 
     /** Takes a rank's connection from the port's thread, which must not wait for the library as this job's may. */

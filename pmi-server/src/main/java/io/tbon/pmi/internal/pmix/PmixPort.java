@@ -51,6 +51,11 @@ final class PmixPort implements SocketLoop.Owner {
         jobs.put(namespace, job);
     }
 
+    @Nullable
+    PmixJob job(String namespace) {
+        return jobs.get(namespace);
+    }
+
     void remove(String namespace, PmixJob job) {
         jobs.remove(namespace, job);
         keepSpare();

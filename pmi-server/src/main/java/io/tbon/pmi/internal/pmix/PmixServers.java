@@ -4,10 +4,7 @@ import io.tbon.Broker;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HashMap;
-import java.util.LinkedHashSet;
-import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -26,14 +23,10 @@ final class PmixServers {
     private static final String EVERY_FAMILY = "";
     private static final Duration SPARE_LIFE = Duration.ofMinutes(1);
     private static final Duration SPARE_PATIENCE = Duration.ofSeconds(2);
-    private static final int MAX_ENDED = 1024;
 
     private final Broker broker;
     private final Map<String, PmixHost> byFamily = new HashMap<>();
     private final Map<PmixHost, CompletableFuture<?>> running = new ConcurrentHashMap<>();
-
-    /** The latest jobs to end, oldest first. A collective with one of them would wait for ever. */
-    private final Set<String> ended = new LinkedHashSet<>();
 
     /** A JVM that has started and has no library yet. There is one only for a while after a PMIx job. */
     private @Nullable PmixHost spare;
@@ -89,29 +82,6 @@ final class PmixServers {
     /** Whether this is the server that the job has, or would get. */
     synchronized boolean serves(PmixHost host, String namespace) {
         return serverOf(namespace) == host;
-    }
-
-    /** Calls off the collectives here that wait for a job. */
-    void jobEnded(String namespace) {
-        List<PmixHost> hosts;
-        synchronized (this) {
-            ended.add(namespace);
-            if (ended.size() > MAX_ENDED) {
-                ended.remove(ended.iterator().next());
-            }
-            hosts = List.copyOf(byFamily.values());
-        }
-        for (PmixHost host : hosts) {
-            host.namespaces.otherJobEnded(namespace);
-        }
-    }
-
-    synchronized void jobBegan(String namespace) {
-        ended.remove(namespace);
-    }
-
-    synchronized boolean hasEnded(String namespace) {
-        return ended.contains(namespace);
     }
 
     /** Completes when the servers' processes and files have gone. */

@@ -24,7 +24,7 @@ public final class PmixService implements Service {
     /** The request is a {@link PeerFetch}. */
     private static final String FETCH_TOPIC = NAME + ".fetch";
 
-    /** The request is a job's name, and is answered once that job has ended here. */
+    /** The request is a job's name, and is answered once that job has ended here, or at once if it is not here. */
     static final String WATCH_TOPIC = NAME + ".watch";
 
     /** Asks for what a rank has put. The answer is libpmix's, as a {@link PmixCall}. */
@@ -37,7 +37,7 @@ public final class PmixService implements Service {
     private final Overlay overlay;
     private @Nullable Meetings meetings;
     private @Nullable LibrarySearch defaultSearch;
-    private @Nullable PmixPort port;
+    private volatile @Nullable PmixPort port;
     private @Nullable PmixServers servers;
     private boolean closed;
 
@@ -75,7 +75,8 @@ public final class PmixService implements Service {
                 }
             }
             case WATCH_TOPIC -> {
-                Hosting job = hosted.get(request.payload().text());
+                PmixPort open = port;
+                PmixJob job = open == null ? null : open.job(request.payload().text());
                 if (job == null) {
                     request.reply(PeerRequests.DONE);
                 } else {
