@@ -26,7 +26,6 @@ final class Namespaces {
 
     /** Gives false if the name is in use. */
     synchronized boolean add(String namespace, Hosting job) {
-
         return hosted.putIfAbsent(namespace, job) == null;
     }
 
