@@ -56,6 +56,11 @@ static _Noreturn void end_with_instance(void) {
     _exit(TBON_FAILED);
 }
 
+static _Noreturn void end_refused(struct bytes cause) {
+    fprintf(stderr, "tbon: cannot reach the instance at %s: %.*s\n", uri, (int)cause.length, cause.at);
+    _exit(TBON_FAILED);
+}
+
 static _Noreturn void give_up(void) {
     if (lateness.length > 0) {
         fwrite(lateness.at, 1, lateness.length, stderr);
@@ -142,8 +147,7 @@ static int reach_instance(void) {
     } else if (greeting == SILENT) {
         give_up();
     } else if (greeting == REFUSED) {
-        fprintf(stderr, "tbon: cannot reach the instance at %s: %.*s\n", uri, (int)refusal.length, refusal.at);
-        _exit(TBON_FAILED);
+        end_refused(refusal);
     }
     return instance;
 }
@@ -195,6 +199,8 @@ static void take_frame(void) {
         }
     } else if (frame.call == INPUT_CALL) {
         answer_input(read_reply(frame.body, &payload) && payload.length > 0);
+    } else if (frame.call == NO_CALL && !begun && !read_reply(frame.body, &payload) && payload.length > 0) {
+        end_refused(payload);
     } else if (frame.call <= COMMAND_CALL) {
         /* An instance that an embedder started has no service for commands. */
         begun ? end_with_instance() : use_jvm();

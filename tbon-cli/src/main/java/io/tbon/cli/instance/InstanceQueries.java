@@ -11,6 +11,7 @@ import io.tbon.bootstrap.InstanceException;
 import io.tbon.bootstrap.internal.shared.Causes;
 import io.tbon.bootstrap.internal.shared.ClientTopics;
 import io.tbon.bootstrap.internal.shared.HostBrokersCodec;
+import io.tbon.job.HostInventory;
 import io.tbon.job.JobRecord;
 import io.tbon.job.internal.shared.JobRecordCodec;
 import java.time.Duration;
@@ -22,6 +23,7 @@ import java.util.concurrent.ExecutionException;
 /** What commands ask of an instance by topic, since {@link InstanceClient} has no method for it. */
 public final class InstanceQueries {
     private static final Duration PATIENCE = Duration.ofSeconds(30);
+    private static final long ASK_AGAIN_MS = 500;
 
     private InstanceQueries() {}
 
@@ -32,6 +34,20 @@ public final class InstanceQueries {
     /** Returns a broker for each slot of these hosts. */
     public static int[] slotsOn(InstanceClient client, Hosts hosts) {
         return HostBrokersCodec.decode(ask(client, ClientTopics.HOSTS)).slots(names(hosts), hosts.slotOrder());
+    }
+
+    /** Waits until each host has told its size or is lost. A slow one is listed with no slots until then. */
+    public static List<HostInventory> heardHosts(InstanceClient client) {
+        List<HostInventory> hosts = client.inventory();
+        while (hosts.stream().anyMatch(host -> host.total().cores() == 0)) {
+            try {
+                Thread.sleep(ASK_AGAIN_MS);
+            } catch (InterruptedException e) {
+                throw new CancellationException("the client has gone");
+            }
+            hosts = client.inventory();
+        }
+        return hosts;
     }
 
     /** Returns the jobs that the processes within reach lead. */

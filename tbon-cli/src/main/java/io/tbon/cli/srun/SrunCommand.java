@@ -8,6 +8,7 @@ import io.tbon.cli.command.Arguments;
 import io.tbon.cli.command.ClientCommand;
 import io.tbon.cli.command.Syntax;
 import io.tbon.cli.instance.ClientOptions;
+import io.tbon.cli.instance.InstanceQueries;
 import io.tbon.cli.jobs.JobOptions;
 import io.tbon.cli.jobs.RunCommand;
 import io.tbon.internal.shared.settings.Values;
@@ -81,7 +82,7 @@ public final class SrunCommand implements ClientCommand {
     private List<Host> nodes(StepRequest request) {
         if (ClientOptions.namesAnInstance(request.typed())) {
             Map<String, HostInventory> open = new LinkedHashMap<>();
-            for (HostInventory host : ClientOptions.client(request.typed()).inventory()) {
+            for (HostInventory host : InstanceQueries.heardHosts(ClientOptions.client(request.typed()))) {
                 instance.put(host.name(), host);
                 if (!host.brokers().minus(host.draining()).isEmpty()) {
                     open.put(host.name(), host);

@@ -51,6 +51,23 @@ class SrunIT {
         assertThat(outputs[1]).as(line).isEqualTo(outputs[0]);
     }
 
+    /** The root asks the hosts for their sizes only when it first needs them, and status would. */
+    @Test
+    void aStepWaitsForAHostThatIsSlowToTellItsSize() {
+        Result result = CLUSTER.run("""
+                instance --hosts 'node[0-1]' 2>errors
+                slow=$(tbon run --brokers 1 sh -c 'echo $PPID')
+                kill -STOP $slow
+                tbon srun -N2 hostname >hosts & step=$!
+                sleep 2; kill -CONT $slow
+                wait $step; sort hosts
+                tbon shutdown
+                wait $root
+                """).succeeded();
+
+        assertThat(result.lines()).containsExactly("node0", "node1");
+    }
+
     /** The link to the native client comes first on the PATH, also for the instance's own start. */
     @Test
     void inARunningInstanceStepsWaitForSlotsAndSlurmSeesOnlyOne() {

@@ -38,6 +38,15 @@ class NativeClientIT {
     }
 
     @Test
+    void itSaysWhyItWasSentAwayAfterTheGreeting() throws IOException {
+        Result result = NativeClientFuzzer.serve(
+                NativeClientFuzzer.greeted(NativeClientFuzzer.greeting("FAILED", "it is full")));
+
+        assertThat(result.exitCode()).isEqualTo(125);
+        assertThat(result.stderr()).endsWith("/socket: it is full\n");
+    }
+
+    @Test
     void damagedFramesNeverCrashIt() throws IOException {
         Random random = new Random(1);
         for (int i = 0; i < 100; i++) {

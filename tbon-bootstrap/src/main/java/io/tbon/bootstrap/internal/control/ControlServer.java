@@ -172,12 +172,16 @@ public final class ControlServer implements AutoCloseable {
         if (clients.size() == maxConnections) {
             for (Client other : clients) {
                 if (!other.asked) {
-                    other.end(null);
+                    other.end(fullness());
                     break;
                 }
             }
         }
         return clients.size() < maxConnections;
+    }
+
+    private TbonException fullness() {
+        return new TbonException("the instance has its limit of " + maxConnections + " clients");
     }
 
     private boolean anyAwaitsReplies() {
@@ -212,7 +216,7 @@ public final class ControlServer implements AutoCloseable {
                     clients.add(this);
                     connection.send(ClientReply.of(Payload.EMPTY).to(ControlFrame.NO_CALL));
                 } else {
-                    end(new TbonException("the instance has its limit of " + maxConnections + " clients"));
+                    end(fullness());
                 }
             } catch (IOException e) {
                 end(null);

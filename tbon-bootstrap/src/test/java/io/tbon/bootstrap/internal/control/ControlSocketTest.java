@@ -233,9 +233,9 @@ class ControlSocketTest {
         serve(1);
         try (SocketChannel silent = connect();
                 ReplyStream busy = client.stream(1, "wait", Payload.EMPTY)) {
-            assertThat(Channels.newInputStream(silent).readAllBytes())
-                    .as("only the greeting")
-                    .hasSizeLessThan(64);
+            assertThat(Payload.wrap(Channels.newInputStream(silent).readAllBytes())
+                            .text())
+                    .contains("the instance has its limit of 1 clients");
             await().until(() -> waiting.get() == 1);
             assertThatExceptionOfType(InstanceException.class)
                     .isThrownBy(client::status)
