@@ -72,6 +72,14 @@ public final class PmixServer implements AutoCloseable {
         return job.drain();
     }
 
+    /**
+     * Completes when the listener has heard all that a rank which has ended sent, or that the server has failed. A rank waits only
+     * briefly for the answer to its finalize, so call it before you blame one that seems not to have finalized.
+     */
+    public CompletableFuture<Void> drain(int rank) {
+        return job.drain(rank);
+    }
+
     /** Hangs up on the ranks and removes their session's files. Call it once they have ended. */
     @Override
     public void close() {

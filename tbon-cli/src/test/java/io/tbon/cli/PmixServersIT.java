@@ -83,6 +83,41 @@ class PmixServersIT {
                         line -> assertThat(line).startsWith("size=2 sum=1 "));
     }
 
+    /** libpmix's client waits 2 s for the answer to its finalize, and then goes on. */
+    @Test
+    void aRankThatFinalizesWhileItsServerStandsStillIsNotBlamed() {
+        Path program = PmixPrograms.compile("""
+                #include <pmix.h>
+                #include <stdio.h>
+                #include <unistd.h>
+                int main(int argc, char **argv) {
+                  pmix_proc_t self;
+                  if (PMIx_Init(&self, NULL, 0) != PMIX_SUCCESS) return 1;
+                  printf("waiting %d\\n", getpid());
+                  fflush(stdout);
+                  while (access(argv[2], F_OK) != 0) usleep(20000);
+                  if (!getenv("FORGET")) PMIx_Finalize(NULL, 0);
+                  return 0;
+                }
+                """, directory);
+        String script = HOLD + """
+                stall() {
+                  hold $1; kill -STOP $server; touch released
+                  while [[ -e /proc/$(cut -d' ' -f2 said)/fd/0 ]]; do sleep 0.05; done
+                  sleep 0.2; rm released
+                }
+                stall $1; kill -CONT $server; wait $job; echo $?
+                stall $1; kill -KILL $server; wait $job; echo $?
+                FORGET=1 stall $1; kill -CONT $server; wait $job; echo "$? $(tail -1 said)"
+                """;
+
+        assertThat(instance(script).with(program).run().succeeded().lines())
+                .satisfiesExactly(
+                        line -> assertThat(line).isEqualTo("0"),
+                        line -> assertThat(line).isEqualTo("125"),
+                        line -> assertThat(line).matches("1 tbon: .* exited without finalizing PMI"));
+    }
+
     @Test
     void jobsThatAreEndedOrLoseTheirServersHarmNoOther() {
         Needs.testnet();

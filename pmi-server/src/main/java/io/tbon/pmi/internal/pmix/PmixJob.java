@@ -44,8 +44,8 @@ public final class PmixJob implements SocketLoop.Owner {
 
     private final Consumer<IOException> onServerFailure = this::broke;
 
-    /** One for each connected rank. It completes when the server has hung up, which that does once it has read all that the rank sent. */
-    private final Set<CompletableFuture<Void>> relays = ConcurrentHashMap.newKeySet();
+    /** One for each connection, with its rank. It completes when the server has hung up, which that does once it has read all that the rank sent. */
+    private final Map<CompletableFuture<Void>, Integer> relays = new ConcurrentHashMap<>();
 
     /** The requests that are answered when the job ends. */
     private final Set<Request> watchers = ConcurrentHashMap.newKeySet();
@@ -161,11 +161,33 @@ public final class PmixJob implements SocketLoop.Owner {
             heard.complete(null);
         } else {
             part.broker().schedule(LAST_WORDS_PATIENCE, () -> heard.complete(null));
-            CompletableFuture.allOf(relays.toArray(new CompletableFuture<?>[0]))
+            CompletableFuture.allOf(relays.keySet().toArray(new CompletableFuture<?>[0]))
                     .thenCompose(all -> server.ping())
                     .whenComplete((answer, failure) -> heard.complete(null));
         }
         return heard;
+    }
+
+    /** The same for one rank, but it waits for a silent server until that answers or has failed the job. */
+    public synchronized CompletableFuture<Void> drain(int rank) {
+        PmixHost server = host;
+        if (server == null) {
+            return CompletableFuture.completedFuture(null);
+        }
+        CompletableFuture<Void> read = new CompletableFuture<>();
+        CompletableFuture.allOf(relays.entrySet().stream()
+                        .filter(relay -> relay.getValue() == rank)
+                        .map(Map.Entry::getKey)
+                        .toArray(CompletableFuture<?>[]::new))
+                .thenRun(() -> read.complete(null));
+        return server.ping()
+                .thenCompose(awake -> {
+                    // A child of the rank may hold its connection open.
+                    part.broker().schedule(LAST_WORDS_PATIENCE, () -> read.complete(null));
+                    return read;
+                })
+                .thenCompose(all -> server.ping())
+                .handle((answer, failure) -> null);
     }
 
     public void close() {
@@ -280,7 +302,7 @@ public final class PmixJob implements SocketLoop.Owner {
             PmixHost.Started library = server.startLibrary(search, handshake);
             Hosting hosted = register(server, library, handshake);
             PortConnection link = connect(proxy, server, library);
-            relay(rank, link, server, tapFor(handshake, library, rank, link));
+            relay(handshake.rank(), rank, link, server, tapFor(handshake, library, rank, link));
             hosted.connected(handshake.rank());
             link.send(handshake.bytes().toArray(), 0, handshake.bytes().length());
         } catch (IOException e) {
@@ -289,9 +311,9 @@ public final class PmixJob implements SocketLoop.Owner {
     }
 
     @SuppressWarnings("CollectionUndefinedEquality") // A future equals only itself, which is what is meant.
-    private void relay(PortConnection rank, PortConnection link, PmixHost server, FrameTap tap) {
+    private void relay(int number, PortConnection rank, PortConnection link, PmixHost server, FrameTap tap) {
         CompletableFuture<Void> finished = new CompletableFuture<>();
-        relays.add(finished);
+        relays.put(finished, number);
         rank.pairWith(link);
         // libpmix can lock itself up if it cannot write to a client, so it reads the end and its answers are dropped.
         rank.handleWith(tap::fromClient, link::finish);

@@ -237,7 +237,9 @@ public final class LocalJob {
         process.serve(monitor, rankCount, status -> {
             PmiOffer pmi = spawning.pmi();
             if (pmi != null) {
-                pmi.afterLastWords(() -> exited(process.rank.id(), status), reactor);
+                int rank = process.rank.id();
+                pmi.afterLastWords(
+                        rank, status.code() == 0 && monitor.isUsingPmi(rank), () -> exited(rank, status), reactor);
             }
         });
         if (ending != null) {

@@ -72,12 +72,14 @@ final class PmiOffer implements AutoCloseable {
         return variables;
     }
 
-    /** Runs the task, on the executor that is calling, once the listener has heard all that ranks have sent. */
-    void afterLastWords(Runnable task, Executor executor) {
-        if (port == null) {
-            task.run();
-        } else {
+    /** Runs the task, on the executor that is calling, once the listener has heard all that a rank has sent, where that could change its verdict. */
+    void afterLastWords(int rank, boolean seemsUnfinalized, Runnable task, Executor executor) {
+        if (port != null) {
             port.drain().whenComplete((drained, error) -> executor.execute(task));
+        } else if (pmix != null && seemsUnfinalized) {
+            pmix.drain(rank).whenComplete((drained, error) -> executor.execute(task));
+        } else {
+            task.run();
         }
     }
 
