@@ -11,7 +11,7 @@ import io.tbon.job.JobSpec;
 import io.tbon.job.Program;
 import io.tbon.job.SourceFile;
 import io.tbon.job.internal.shared.PathBytes;
-import io.tbon.job.internal.shared.RawText;
+import io.tbon.job.internal.shared.StagedName;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -28,17 +28,16 @@ import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Puts a job's programs into one directory of each of its hosts, and has the job run them from there. A copy's name holds a digest of the
- * program, so whatever replaces it is the same.
+ * programs, so whatever replaces it is the same.
  */
 final class Staging {
-    private static final int DIGEST_BYTES = 8;
-
     /** Returns the hosts that failed, with the causes. */
     interface Copier {
         Map<String, String> copy(SourceFile file, Path destination, BrokerSet targets) throws IOException;
@@ -52,46 +51,40 @@ final class Staging {
                         .filter(member -> member.state() == BrokerState.RUNNING)
                         .mapToInt(Member::broker)
                         .toArray()));
+        Map<Path, String> digests = new LinkedHashMap<>();
+        for (Program program : job.programs()) {
+            Path source = sourceOf(job, program);
+            if (!digests.containsKey(source)) {
+                digests.put(source, digestOf(source));
+            }
+        }
+        byte[] ofAll = sha256().digest(String.join("", digests.values()).getBytes(ISO_8859_1));
+        String version = HexFormat.of().formatHex(ofAll, 0, StagedName.VERSION_BYTES);
+
         Map<Path, Path> copies = new HashMap<>();
+        for (Map.Entry<Path, String> entry : digests.entrySet()) {
+            Path source = entry.getKey();
+            Path copy = StagedName.of(directory.resolve(source.getFileName()), version, copies.size());
+            Digested content = new Digested(source, entry.getValue());
+            try (SourceFile file = new SourceFile(copy.getFileName(), content.permissions, content)) {
+                check(directory, source, copier.copy(file, copy, targets));
+            }
+            copies.put(source, copy);
+        }
         List<Program> staged = new ArrayList<>();
         for (Program program : job.programs()) {
             List<Payload> words = new ArrayList<>(program.arguments());
-            Path source = sourceOf(words.get(0), job.resolve(program.directory()));
-            Path copy = copies.get(source);
-            if (copy == null) {
-                copy = send(source, directory, targets, copier);
-                copies.put(source, copy);
-            }
-            words.set(0, PathBytes.of(copy));
+            words.set(0, PathBytes.of(Objects.requireNonNull(copies.get(sourceOf(job, program)))));
             staged.add(new Program(words, program.ranks(), program.variables(), program.directory()));
         }
         return job.withPrograms(staged);
     }
 
-    private static Path send(Path source, Path directory, BrokerSet targets, Copier copier) throws IOException {
-        Set<PosixFilePermission> permissions = Files.getPosixFilePermissions(source);
-        if (!Files.isRegularFile(source)) {
-            throw new FileSystemException(source.toString(), null, "it is not a regular file");
+    private static String digestOf(Path source) throws IOException {
+        try (Digested content = new Digested(source, null)) {
+            content.transferTo(OutputStream.nullOutputStream());
+            return content.digest;
         }
-        String digest;
-        try (Digested first = new Digested(source, permissions, null)) {
-            first.transferTo(OutputStream.nullOutputStream());
-            digest = first.digest;
-        }
-        Path copy = withDigest(directory.resolve(source.getFileName()), digest);
-        try (SourceFile file =
-                new SourceFile(copy.getFileName(), permissions, new Digested(source, permissions, digest))) {
-            check(directory, source, copier.copy(file, copy, targets));
-        }
-        return copy;
-    }
-
-    /** Keeps an extension at the end, where an interpreter may look for it. */
-    private static Path withDigest(Path file, String digest) {
-        String path = RawText.of(PathBytes.of(file));
-        int dot = path.lastIndexOf('.');
-        int end = dot > path.lastIndexOf('/') + 1 ? dot : path.length();
-        return PathBytes.toPath(RawText.bytes(path.substring(0, end) + "-" + digest + path.substring(end)));
     }
 
     private static void check(Path directory, Path source, Map<String, String> failures) {
@@ -107,20 +100,33 @@ final class Staging {
         }
     }
 
-    private static Path sourceOf(Payload program, Payload directory) {
-        boolean absolute = !program.isEmpty() && program.byteAt(0) == '/';
-        return PathBytes.toPath(absolute ? program : Payload.concat(List.of(directory, Payload.of("/"), program)));
+    private static Path sourceOf(JobSpec job, Program program) {
+        return PathBytes.toPath(PathBytes.resolve(
+                job.resolve(program.directory()), program.arguments().get(0)));
+    }
+
+    private static MessageDigest sha256() {
+        try {
+            return MessageDigest.getInstance("SHA-256");
+        } catch (NoSuchAlgorithmException e) {
+            throw new AssertionError("every JDK has SHA-256", e);
+        }
     }
 
     /** A program's bytes, which at their end have a digest of them and its mode. If that is not the expected one, they fail there. */
     private static final class Digested extends ArrayInput {
+        private final Set<PosixFilePermission> permissions;
         private final InputStream in;
         private final Path source;
         private final MessageDigest sum;
         private final @Nullable String expected;
         private String digest = "";
 
-        Digested(Path source, Set<PosixFilePermission> permissions, @Nullable String expected) throws IOException {
+        Digested(Path source, @Nullable String expected) throws IOException {
+            permissions = Files.getPosixFilePermissions(source);
+            if (!Files.isRegularFile(source)) {
+                throw new FileSystemException(source.toString(), null, "it is not a regular file");
+            }
             in = Files.newInputStream(source);
             this.source = source;
             this.expected = expected;
@@ -134,7 +140,7 @@ final class Staging {
             if (count >= 0) {
                 sum.update(target, offset, count);
             } else if (digest.isEmpty()) {
-                digest = HexFormat.of().formatHex(sum.digest(), 0, DIGEST_BYTES);
+                digest = HexFormat.of().formatHex(sum.digest());
                 if (expected != null && !expected.equals(digest)) {
                     throw new IOException(source + " changed while it was being staged");
                 }
@@ -145,14 +151,6 @@ final class Staging {
         @Override
         public void close() throws IOException {
             in.close();
-        }
-
-        private static MessageDigest sha256() {
-            try {
-                return MessageDigest.getInstance("SHA-256");
-            } catch (NoSuchAlgorithmException e) {
-                throw new AssertionError("every JDK has SHA-256", e);
-            }
         }
     }
 }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.tbon.BrokerSet;
 import io.tbon.Payload;
 import io.tbon.job.JobSpec;
+import io.tbon.job.Program;
 import io.tbon.job.SourceFile;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -14,6 +15,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -29,8 +31,28 @@ class StagingTest {
         Path second = stage("two", this::keep);
 
         assertThat(staged).isEqualTo(Map.of(first, "one", second, "two"));
-        assertThat(first.toString()).matches("/staged/solver-\\p{XDigit}{16}\\.py");
+        assertThat(first.toString()).matches("/staged/solver-tbon-\\p{XDigit}{16}\\.py");
         assertThat(stage("one", this::keep)).isEqualTo(first);
+    }
+
+    @Test
+    void programsOfOneNameInOneJobEachGetACopyOfOneVersion() throws IOException {
+        Path one = Files.writeString(directory.resolve("solver"), "one");
+        Path two = Files.writeString(
+                Files.createDirectory(directory.resolve("other")).resolve("solver"), "two");
+        JobSpec job = JobSpec.builder()
+                .command("true")
+                .build()
+                .withPrograms(Stream.of(one, two, one)
+                        .map(file -> Program.of(file.toString()).withRanks(1))
+                        .toList());
+
+        List<String> copies = Staging.stage(job, Path.of("/staged"), List.of(), this::keep).programs().stream()
+                .map(Program::toString)
+                .toList();
+
+        assertThat(copies).containsExactly(copies.get(0), copies.get(0) + "-1", copies.get(0));
+        assertThat(copies).map(copy -> staged.get(Path.of(copy))).containsExactly("one", "two", "one");
     }
 
     @Test

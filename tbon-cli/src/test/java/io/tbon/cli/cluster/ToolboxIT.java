@@ -39,7 +39,7 @@ class ToolboxIT {
                 for n in 0 1 3; do on node$n cmp "$PWD/bïg file" '/dev/shm/own/bïg file'; on node$n stat -c %a '/dev/shm/own/bïg file'; done
 
                 printf '#!/bin/sh\\necho "$0 on $(hostname)"\\n' >program; chmod +x program
-                tbon run --stage /dev/shm/own --brokers 1,3 ./program 2>errors | sed 's/-[0-9a-f]* / /' | sort
+                tbon run --stage /dev/shm/own --brokers 1,3 ./program 2>errors | sed 's/-tbon-[0-9a-f]* / /' | sort
                 tbon run --stage /dev/shm/own ./program 2>errors || grep -o 'on node2.*' errors
                 tbon ps 1 2>errors | awk 'NR > 1 { print $1, $3, $4, $NF }'
                 for n in 0 1 3; do on node$n rm -r /dev/shm/own; done

@@ -2,6 +2,7 @@ package io.tbon.job.internal.files;
 
 import io.tbon.Payload;
 import io.tbon.codegen.Message;
+import java.util.List;
 
 /** One step of a copy. A host answers with nothing, or with {@link CopyRefusal}. */
 @Message
@@ -14,8 +15,10 @@ sealed interface CopyStep {
      *
      * @param name what it is called where the destination is a directory
      * @param listing its {@link ListedFile}s
+     * @param inUse for a staged program, the versions that jobs still need
      */
-    record Open(String copy, Payload destination, Payload name, Payload listing) implements CopyStep {}
+    record Open(String copy, Payload destination, Payload name, Payload listing, List<String> inUse)
+            implements CopyStep {}
 
     record Write(String copy, long offset, Payload bytes) implements CopyStep {}
 

@@ -9,6 +9,8 @@ import io.tbon.Reducer;
 import io.tbon.Reduction;
 import io.tbon.job.SourceFile;
 import io.tbon.job.internal.shared.PathBytes;
+import io.tbon.job.internal.shared.StagedName;
+import io.tbon.job.internal.table.TableCalls;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -51,7 +53,11 @@ public final class FileSender {
     /** Returns each host that has not got the file, with the cause. */
     public Map<String, String> send(SourceFile file, Path destination) throws IOException {
         try (file) {
-            ask(new CopyStep.Open(id, PathBytes.of(destination), ListedFile.bytesOf(file.name()), listingOf(file)));
+            List<String> inUse = StagedName.versionsIn(file.name().toString()).isEmpty()
+                    ? List.of()
+                    : TableCalls.stagedVersions(from).join();
+            ask(new CopyStep.Open(
+                    id, PathBytes.of(destination), ListedFile.bytesOf(file.name()), listingOf(file), inUse));
             awaitAllBut(0);
             MessageDigest digest = IncomingCopy.newDigest();
             for (long offset = 0; !receivers.isEmpty(); offset += CHUNK_BYTES) {

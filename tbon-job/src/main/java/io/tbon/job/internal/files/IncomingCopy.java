@@ -28,6 +28,7 @@ final class IncomingCopy implements Closeable {
     private final List<ListedFile> listing;
     private final Path named;
     private final Payload destination;
+    private final List<String> inUse;
     private final Workspace workspace;
     private final MessageDigest digest = newDigest();
 
@@ -44,6 +45,7 @@ final class IncomingCopy implements Closeable {
         boolean into = Files.isDirectory(PathBytes.toPath(copy.destination()));
         destination = into ? PathBytes.resolve(copy.destination(), copy.name()) : copy.destination();
         named = PathBytes.toPath(destination);
+        inUse = copy.inUse();
         workspace = new Workspace(named);
     }
 
@@ -58,7 +60,9 @@ final class IncomingCopy implements Closeable {
     /** Makes all that is listed, with the files still empty. */
     void begin() throws IOException {
         checkWayIsFree();
-        partial = PathBytes.of(workspace.create());
+        Path free = workspace.create();
+        OldVersions.remove(named, Files.getOwner(free.getParent()), inUse);
+        partial = PathBytes.of(free);
         long offset = 0;
         for (ListedFile entry : listing) {
             switch (entry.kind()) {

@@ -127,6 +127,11 @@ public final class TableCalls {
         return ask(from, TableMessages.RUNNING, Payload.EMPTY, JobSummaryCodec::decodeAll);
     }
 
+    public static CompletableFuture<List<String>> stagedVersions(Broker from) {
+        return ask(from, TableMessages.STAGED, Payload.EMPTY, answer -> StagedVersionsCodec.decode(answer)
+                .versions());
+    }
+
     public static CompletableFuture<List<JobEvent>> events(Broker from, long after) {
         return ask(from, TableMessages.EVENTS, Payload.of(after), JobEventCodec::decodeAll);
     }

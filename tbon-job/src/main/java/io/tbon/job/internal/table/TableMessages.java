@@ -33,6 +33,7 @@ public final class TableMessages {
     static final String CANCEL = "job-table.cancel";
     static final String HISTORY = "job-table.history";
     static final String RUNNING = "job-table.running";
+    static final String STAGED = "job-table.staged";
     static final String EVENTS = "job-table.events";
     static final String LAST_EVENT = "job-table.last-event";
     static final String INVENTORY = "job-table.inventory";
@@ -87,6 +88,10 @@ public final class TableMessages {
     /** Some jobs. */
     @Message
     public record JobIds(List<Long> ids) {}
+
+    /** The versions of the staged programs of the jobs that are queued or running. */
+    @Message
+    public record StagedVersions(List<String> versions) {}
 
     /** What to do with the processes of some brokers. */
     public enum DrainStep {

@@ -9,6 +9,7 @@ import io.tbon.job.JobRecord;
 import io.tbon.job.JobSummary;
 import io.tbon.job.internal.shared.JobEventCodec;
 import io.tbon.job.internal.shared.JobRecordCodec;
+import io.tbon.job.internal.shared.StagedName;
 import io.tbon.job.internal.store.Hold;
 import io.tbon.job.internal.store.StoredJob;
 import io.tbon.job.internal.store.StoredJobCodec;
@@ -162,6 +163,14 @@ final class TableReader {
         }
         jobs.sort(Comparator.comparingLong(JobSummary::id));
         return jobs;
+    }
+
+    TableMessages.StagedVersions staged() {
+        SortedSet<String> versions = new TreeSet<>();
+        for (Row row : table.rows()) {
+            versions.addAll(StagedName.versionsIn(row.record.command()));
+        }
+        return new TableMessages.StagedVersions(List.copyOf(versions));
     }
 
     /** Answers once there is any event after this one. After 0 comes the oldest that is kept. */

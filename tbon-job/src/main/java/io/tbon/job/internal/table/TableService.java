@@ -184,6 +184,7 @@ public final class TableService implements Service, MetricSource {
             case TableMessages.HISTORY ->
                 answer(request, reader.history(JobFilterCodec.decode(in)).thenApply(JobRecordCodec::encodeAll));
             case TableMessages.RUNNING -> request.reply(JobSummaryCodec.encodeAll(reader.running()));
+            case TableMessages.STAGED -> request.reply(StagedVersionsCodec.encode(reader.staged()));
             case TableMessages.DRAIN -> table.drains.obey(request, DrainOrderCodec.decode(in));
             default -> request.fail("the job table has no method " + request.method());
         }
