@@ -1,6 +1,7 @@
 package io.tbon.cli.instance;
 
 import io.tbon.BrokerSet;
+import io.tbon.BrokerState;
 import io.tbon.Payload;
 import io.tbon.UnknownBrokerException;
 import io.tbon.UnknownServiceException;
@@ -25,6 +26,9 @@ public final class InstanceQueries {
     private static final Duration PATIENCE = Duration.ofSeconds(30);
     private static final long ASK_AGAIN_MS = 500;
 
+    /** One that cannot read its topology never tells. */
+    private static final int ASKS_OF_A_RUNNING_HOST = 20;
+
     private InstanceQueries() {}
 
     public static BrokerSet brokersOn(InstanceClient client, Hosts hosts) {
@@ -36,10 +40,13 @@ public final class InstanceQueries {
         return HostBrokersCodec.decode(ask(client, ClientTopics.HOSTS)).slots(names(hosts), hosts.slotOrder());
     }
 
-    /** Waits until each host has told its size or is lost. A slow one is listed with no slots until then. */
+    /** Waits for the hosts that have not told their sizes, and so are listed with no slots: for a slow one until it is lost, and for any other briefly. */
     public static List<HostInventory> heardHosts(InstanceClient client) {
         List<HostInventory> hosts = client.inventory();
-        while (hosts.stream().anyMatch(host -> host.total().cores() == 0)) {
+        for (int asked = 1;
+                hosts.stream().anyMatch(InstanceQueries::isUnheard)
+                        && (asked < ASKS_OF_A_RUNNING_HOST || anySlow(client));
+                asked++) {
             try {
                 Thread.sleep(ASK_AGAIN_MS);
             } catch (InterruptedException e) {
@@ -67,6 +74,15 @@ public final class InstanceQueries {
                     e.getCause() instanceof UnknownBrokerException || e.getCause() instanceof UnknownServiceException;
             throw mistyped ? new IllegalArgumentException(Causes.of(e), e) : new InstanceException(Causes.of(e), e);
         }
+    }
+
+    private static boolean isUnheard(HostInventory host) {
+        return host.total().cores() == 0
+                && !host.brokers().minus(host.draining()).isEmpty();
+    }
+
+    private static boolean anySlow(InstanceClient client) {
+        return client.status().brokers().stream().anyMatch(member -> member.state() == BrokerState.SLOW);
     }
 
     private static Payload ask(InstanceClient client, String topic) {

@@ -82,7 +82,7 @@ public final class SrunCommand implements ClientCommand {
     private List<Host> nodes(StepRequest request) {
         if (ClientOptions.namesAnInstance(request.typed())) {
             Map<String, HostInventory> open = new LinkedHashMap<>();
-            for (HostInventory host : InstanceQueries.heardHosts(ClientOptions.client(request.typed()))) {
+            for (HostInventory host : InstanceQueries.heardHosts(ClientOptions.patientClient(request.typed()))) {
                 instance.put(host.name(), host);
                 if (!host.brokers().minus(host.draining()).isEmpty()) {
                     open.put(host.name(), host);

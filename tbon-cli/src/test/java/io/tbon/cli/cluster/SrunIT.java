@@ -68,6 +68,22 @@ class SrunIT {
         assertThat(result.lines()).containsExactly("node0", "node1");
     }
 
+    @Test
+    void aStepGoesOnWithoutAHostThatCannotTellItsSize() {
+        Result result = CLUSTER.run("""
+                echo '<topology version="2.0"></topology>' >topology.xml
+                printf '#!/bin/sh\\nHWLOC_XMLFILE=%s exec %s "$@"\\n' $PWD/topology.xml $(readlink -f ${JAVA_HOME:+$JAVA_HOME/bin/java} $(command -v java) | head -n 1) >java
+                chmod +x java
+                instance --hosts 'node[0-1]' --remote-java $PWD/java 2>errors
+                tbon srun -N1 hostname
+                tbon logs | grep -m 1 -o "cannot take the host's inventory"
+                tbon shutdown
+                wait $root
+                """).succeeded();
+
+        assertThat(result.lines()).containsExactly("node0", "cannot take the host's inventory");
+    }
+
     /** The link to the native client comes first on the PATH, also for the instance's own start. */
     @Test
     void inARunningInstanceStepsWaitForSlotsAndSlurmSeesOnlyOne() {
