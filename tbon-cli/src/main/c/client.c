@@ -241,6 +241,17 @@ static char **as_link(const char *name, int count, char **words) {
     return all;
 }
 
+/* Such a command is not to wait its turn at an instance that is slow or full. */
+static bool needs_no_instance(const char *command) {
+    static const char *const COMMANDS[] = {"start", "daemon", "keygen", "sweep", "logp", "tune", "replay", "train", "--help", "--version"};
+    for (size_t i = 0; command && i < sizeof COMMANDS / sizeof *COMMANDS; i++) {
+        if (strcmp(command, COMMANDS[i]) == 0) {
+            return true;
+        }
+    }
+    return !command;
+}
+
 int main(int count, char **words) {
     const char *name = count > 0 ? basename(words[0]) : OWN_NAME;
     if (strncmp(name, OWN_NAME, strlen(OWN_NAME)) != 0) {
@@ -254,7 +265,7 @@ int main(int count, char **words) {
     arguments = words;
     uri = words[2];
     struct writer command = {0};
-    if (!describe(&command)) {
+    if (needs_no_instance(words[3]) || !describe(&command)) {
         use_jvm();
     }
     if (words[3] && strcmp(words[3], "request") == 0) {

@@ -139,6 +139,27 @@ class NativeClientIT {
     }
 
     @Test
+    void aCommandThatNeedsNoInstanceDoesNotWaitForItsTurn(@TempDir Path directory) throws IOException {
+        Path socket = directory.resolve("socket");
+        try (ServerSocketChannel silent = ServerSocketChannel.open(StandardProtocolFamily.UNIX)) {
+            silent.bind(UnixDomainSocketAddress.of(socket));
+
+            Result result = Command.of(
+                            "flock",
+                            "-o",
+                            directory,
+                            Client.program(),
+                            "/bin/echo",
+                            "unix://" + socket,
+                            "keygen",
+                            "secret")
+                    .run();
+
+            assertThat(result).isEqualTo(new Result(0, "--jvm keygen secret\n", ""));
+        }
+    }
+
+    @Test
     void aLinkToItStandsForTheCommandInAndOutOfAnInstance(@TempDir Path bin) throws IOException {
         Files.createSymbolicLink(bin.resolve("tbon"), Client.program());
         Files.createSymbolicLink(bin.resolve("mpirun"), Client.program());
