@@ -98,7 +98,15 @@ class PlacementTest extends SharedTree {
                 .contains(
                         "tbon: rank 1 on host1 is not bound",
                         "tbon: exit codes on host0: 0=0",
-                        "tbon: exit codes on host1: 1=3");
+                        "tbon: exit codes on host1: 1=3")
+                .doesNotContain("");
+    }
+
+    @Test
+    void exitCodesBeginALineOfTheirOwn() {
+        JobSpecBuilder job = sh(1, "printf unfinished >&2").exitCodesReported(true);
+
+        assertThat(tree.run(job).exited(0).stderr()).isEqualTo("unfinished\ntbon: exit codes on host0: 0=0\n");
     }
 
     @Test

@@ -109,8 +109,7 @@ public final class JobOutput {
     /** Ends the output, and completes on any thread when a file has it all. */
     public CompletableFuture<Void> end() {
         if (!lastWords.isEmpty()) {
-            // A rank's last line may lack its end.
-            forReader.add(new Output(0, Output.Stream.STDERR, Payload.of("\n" + lastWords)));
+            forReader.addLines(lastWords);
             lastWords = "";
         }
         try {

@@ -21,6 +21,7 @@ public final class OutputQueue {
     private long takenBytes;
 
     private long chargedBytes;
+    private boolean errorLineOpen;
     private boolean everRead;
     private boolean wasFull;
     private boolean ended;
@@ -41,7 +42,15 @@ public final class OutputQueue {
         if (!ended) {
             pieces.add(piece);
             weightBytes += weight(piece.bytes());
+            if (piece.stream() == Output.Stream.STDERR && !piece.bytes().isEmpty()) {
+                errorLineOpen = piece.bytes().byteAt(piece.bytes().length() - 1) != '\n';
+            }
         }
+    }
+
+    /** Adds lines of tbon's own to standard error, where a rank's last line may lack its end. */
+    synchronized void addLines(String lines) {
+        add(new Output(0, Output.Stream.STDERR, Payload.of(errorLineOpen ? "\n" + lines : lines)));
     }
 
     /** Hands what has been added to a reader that waits. */
