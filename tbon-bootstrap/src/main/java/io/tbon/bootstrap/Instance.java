@@ -250,8 +250,8 @@ public final class Instance implements AutoCloseable {
 
     /**
      * Copies a job's programs, which it must name by their paths, into a directory that each of its hosts has. They stay there,
-     * with a digest in their names, so that no other job's can take their place. Other versions of them that were last staged over an hour ago
-     * are removed, unless a queued or running job of this instance has them.
+     * with a digest in their names, so that no other job's can take their place. On a host's own disk, their other versions that
+     * are over an hour old are removed, unless they are running there or a queued or running job of this instance has them.
      *
      * @return the job that runs those copies
      * @throws InstanceException with the hosts that failed

@@ -1,5 +1,6 @@
 package io.tbon.cli;
 
+import io.tbon.job.internal.shared.LocalFiles;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
@@ -9,7 +10,6 @@ import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Set;
 import java.util.UUID;
 
 /**
@@ -19,12 +19,6 @@ import java.util.UUID;
 final class Archives {
     private static final String SUFFIX = ".archive";
     private static final int KEPT = 3;
-
-    /** These keep a removed file for as long as it is mapped. */
-    private static final Set<String> LOCAL_FILE_SYSTEMS =
-            Set.of("ext2", "ext3", "ext4", "xfs", "btrfs", "zfs", "f2fs", "tmpfs", "overlay");
-
-    private static final Path NFS_EXPORTS = Path.of("/var/lib/nfs/etab");
 
     private final Path link;
 
@@ -39,17 +33,8 @@ final class Archives {
         Files.move(Files.createSymbolicLink(fresh, name), link, StandardCopyOption.ATOMIC_MOVE);
         // Tells bin/tbon that it need not train.
         Files.writeString(Path.of(link + ".tried"), "trained\n");
-        if (isSeenOnlyHere(archive)) {
+        if (LocalFiles.isSeenOnlyHere(archive)) {
             removeOldest();
-        }
-    }
-
-    private static boolean isSeenOnlyHere(Path file) {
-        try {
-            return LOCAL_FILE_SYSTEMS.contains(Files.getFileStore(file).type())
-                    && NFS_EXPORTS.toFile().length() == 0;
-        } catch (IOException noMountFound) {
-            return false;
         }
     }
 

@@ -3,6 +3,7 @@ package io.tbon.job.internal.files;
 import io.tbon.Payload;
 import io.tbon.codegen.Message;
 import java.util.List;
+import java.util.Optional;
 
 /** One step of a copy. A host answers with nothing, or with {@link CopyRefusal}. */
 @Message
@@ -15,9 +16,9 @@ sealed interface CopyStep {
      *
      * @param name what it is called where the destination is a directory
      * @param listing its {@link ListedFile}s
-     * @param inUse for a staged program, the versions that jobs still need
+     * @param inUse only for a staged program: the versions that jobs still need
      */
-    record Open(String copy, Payload destination, Payload name, Payload listing, List<String> inUse)
+    record Open(String copy, Payload destination, Payload name, Payload listing, Optional<List<String>> inUse)
             implements CopyStep {}
 
     record Write(String copy, long offset, Payload bytes) implements CopyStep {}

@@ -22,6 +22,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
 import java.util.SortedMap;
@@ -53,9 +54,10 @@ public final class FileSender {
     /** Returns each host that has not got the file, with the cause. */
     public Map<String, String> send(SourceFile file, Path destination) throws IOException {
         try (file) {
-            List<String> inUse = StagedName.versionsIn(file.name().toString()).isEmpty()
-                    ? List.of()
-                    : TableCalls.stagedVersions(from).join();
+            boolean staged = destination.endsWith(file.name())
+                    && !StagedName.versionsIn(file.name().toString()).isEmpty();
+            Optional<List<String>> inUse =
+                    staged ? Optional.of(TableCalls.stagedVersions(from).join()) : Optional.empty();
             ask(new CopyStep.Open(
                     id, PathBytes.of(destination), ListedFile.bytesOf(file.name()), listingOf(file), inUse));
             awaitAllBut(0);

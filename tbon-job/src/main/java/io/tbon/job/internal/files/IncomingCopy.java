@@ -20,6 +20,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Optional;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -28,7 +29,7 @@ final class IncomingCopy implements Closeable {
     private final List<ListedFile> listing;
     private final Path named;
     private final Payload destination;
-    private final List<String> inUse;
+    private final Optional<List<String>> inUse;
     private final Workspace workspace;
     private final MessageDigest digest = newDigest();
 
@@ -61,7 +62,9 @@ final class IncomingCopy implements Closeable {
     void begin() throws IOException {
         checkWayIsFree();
         Path free = workspace.create();
-        OldVersions.remove(named, Files.getOwner(free.getParent()), inUse);
+        if (inUse.isPresent()) {
+            OldVersions.remove(named, Files.getOwner(free.getParent()), inUse.get());
+        }
         partial = PathBytes.of(free);
         long offset = 0;
         for (ListedFile entry : listing) {

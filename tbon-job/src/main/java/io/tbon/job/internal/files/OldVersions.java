@@ -2,6 +2,7 @@ package io.tbon.job.internal.files;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
+import io.tbon.job.internal.shared.LocalFiles;
 import io.tbon.job.internal.shared.StagedName;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
@@ -14,35 +15,35 @@ import java.nio.file.attribute.PosixFileAttributes;
 import java.nio.file.attribute.UserPrincipal;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 
-/** Keeps the versions of a staged program from piling up. Every call may block. */
+/** Keeps the versions of a staged program from piling up on a host's own disk. Every call may block. */
 final class OldVersions {
-    /** A younger one may be for a job that has not been launched yet, or for another instance's. */
+    /** A younger one may be for a job that has not been launched yet. */
     private static final Duration KEPT_FOR = Duration.ofHours(1);
 
     private OldVersions() {}
 
-    /** Removes that user's old versions beside a staged program that is arriving, but for those in use. Beside any other file it does nothing. */
-    static void remove(Path arriving, UserPrincipal user, List<String> inUse) {
-        String name = arriving.getFileName().toString();
-        if (StagedName.versionsIn(name).isEmpty()) {
-            return;
-        }
-        String program = StagedName.withoutVersion(name);
-        try (DirectoryStream<Path> files = Files.newDirectoryStream(arriving.getParent())) {
+    /**
+     * Removes that user's old versions beside a staged program that is arriving.
+     *
+     * @param listed the versions of this instance's jobs. They stay, and so do those that run here for any other.
+     */
+    static void remove(Path arriving, UserPrincipal user, List<String> listed) {
+        try {
             if (Files.isRegularFile(arriving, NOFOLLOW_LINKS)) {
                 // Another copy that took it for old might remove it just after this one has replaced it.
                 Files.setLastModifiedTime(arriving, FileTime.from(Instant.now()));
             }
-            for (Path file : files) {
-                String other = file.getFileName().toString();
-                List<String> versions = StagedName.versionsIn(other);
-                if (!versions.isEmpty()
-                        && StagedName.withoutVersion(other).equals(program)
-                        && Collections.disjoint(versions, inUse)
-                        && isOld(file, user)) {
+            List<Path> versions = LocalFiles.isSeenOnlyHere(arriving.getParent()) ? othersBeside(arriving) : List.of();
+            Set<String> inUse = new HashSet<>(listed);
+            inUse.addAll(versions.isEmpty() ? List.of() : running());
+            for (Path file : versions) {
+                if (Collections.disjoint(StagedName.versionsIn(nameOf(file)), inUse) && isOld(file, user)) {
                     Files.deleteIfExists(file);
                 }
             }
@@ -50,6 +51,32 @@ final class OldVersions {
             System.getLogger(OldVersions.class.getName())
                     .log(Level.DEBUG, "an old version is left for the next copy", e);
         }
+    }
+
+    private static List<Path> othersBeside(Path staged) throws IOException {
+        String program = StagedName.withoutVersion(nameOf(staged));
+        List<Path> versions = new ArrayList<>();
+        try (DirectoryStream<Path> files = Files.newDirectoryStream(staged.getParent())) {
+            for (Path file : files) {
+                if (!file.equals(staged)
+                        && !StagedName.versionsIn(nameOf(file)).isEmpty()
+                        && StagedName.withoutVersion(nameOf(file)).equals(program)) {
+                    versions.add(file);
+                }
+            }
+        }
+        return versions;
+    }
+
+    private static List<String> running() {
+        return ProcessHandle.allProcesses()
+                .flatMap(process ->
+                        StagedName.versionsIn(process.info().commandLine().orElse("")).stream())
+                .toList();
+    }
+
+    private static String nameOf(Path file) {
+        return file.getFileName().toString();
     }
 
     private static boolean isOld(Path file, UserPrincipal user) throws IOException {
