@@ -19,6 +19,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 
 /** Keeps the versions of a staged program from piling up on a host's own disk. Every call may block. */
@@ -39,7 +40,9 @@ final class OldVersions {
                 // Another copy that took it for old might remove it just after this one has replaced it.
                 Files.setLastModifiedTime(arriving, FileTime.from(Instant.now()));
             }
-            List<Path> versions = LocalFiles.isSeenOnlyHere(arriving.getParent()) ? othersBeside(arriving) : List.of();
+            List<Path> versions = LocalFiles.isSeenOnlyHere(Objects.requireNonNull(arriving.getParent()))
+                    ? othersBeside(arriving)
+                    : List.of();
             Set<String> inUse = new HashSet<>(listed);
             inUse.addAll(versions.isEmpty() ? List.of() : running());
             for (Path file : versions) {
