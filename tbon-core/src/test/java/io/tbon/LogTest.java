@@ -10,6 +10,7 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
+import io.tbon.testkit.Slow;
 import java.util.List;
 import java.util.ResourceBundle;
 import java.util.concurrent.CompletableFuture;
@@ -95,6 +96,7 @@ class LogTest {
     }
 
     @Test
+    @Slow
     void manyFloodsTogetherArePacedByTheRoot() {
         start(40, 40);
         int[] steps = {0};

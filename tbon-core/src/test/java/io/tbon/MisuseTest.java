@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import static org.assertj.core.api.Assertions.assertThatNullPointerException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.tbon.testkit.Slow;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.time.Duration;
@@ -167,6 +168,7 @@ class MisuseTest {
     }
 
     @Test
+    @Slow
     void aScatteredSetOfManyBrokersCostsNoSquare() {
         BrokerSet even = BrokerSet.of(IntStream.range(0, 20_000).map(i -> 2 * i).toArray());
         try (Cluster cluster = new Cluster(Cluster.tree(40_000, 0), 2)) {

@@ -1,5 +1,6 @@
 package io.tbon;
 
+import io.tbon.testkit.Slow;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiConsumer;
@@ -10,6 +11,7 @@ class TreeSimulationTest {
     private static final int MOST_FAILURES = 10;
 
     @Test
+    @Slow
     void everyPromiseHoldsUnderDelayLossStallsBadLinksAndCrashes() {
         forEachSeed((seed, trail) -> new Scenario(seed, trail).run());
     }

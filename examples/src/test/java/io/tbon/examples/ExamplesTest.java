@@ -7,12 +7,14 @@ import io.tbon.examples.manager.ResourceManager;
 import io.tbon.testkit.Checkout;
 import io.tbon.testkit.Command;
 import io.tbon.testkit.Programs;
+import io.tbon.testkit.Slow;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Runs each example in a JVM of its own, which also shows that it leaves no thread to hold that JVM open. */
+@Slow
 class ExamplesTest {
     @Test
     void helloTreeGetsItsAnswer() {

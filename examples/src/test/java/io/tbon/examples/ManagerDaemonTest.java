@@ -11,6 +11,7 @@ import io.tbon.examples.manager.ManagerDaemon;
 import io.tbon.testkit.Checkout;
 import io.tbon.testkit.Command;
 import io.tbon.testkit.Running;
+import io.tbon.testkit.Slow;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,6 +19,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
+@Slow
 class ManagerDaemonTest {
     /** Below the ephemeral ports, and on addresses that another build on this machine is unlikely to have. */
     private static final int PORT = 17_000;

@@ -13,6 +13,7 @@ import io.tbon.StartException;
 import io.tbon.job.JobRecord;
 import io.tbon.job.JobResult;
 import io.tbon.job.JobSpec;
+import io.tbon.testkit.Slow;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -45,6 +46,7 @@ class HostDaemonTest {
     }
 
     @Test
+    @Slow
     void aDetachedJobOutlivesTheRootAndItsRecordEachDaemonInTurn() throws IOException {
         Instance root = join(1);
         Instance member = join(2);

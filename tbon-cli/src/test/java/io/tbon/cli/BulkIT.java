@@ -4,12 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tbon.testkit.Command;
 import io.tbon.testkit.Result;
+import io.tbon.testkit.Slow;
 import java.nio.file.Path;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A bulk with a log, and with an instance of its own. */
+@Slow
 class BulkIT {
     @TempDir
     Path directory;

@@ -7,6 +7,7 @@ import io.tbon.testkit.Command;
 import io.tbon.testkit.Needs;
 import io.tbon.testkit.Result;
 import io.tbon.testkit.Running;
+import io.tbon.testkit.Slow;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -25,6 +26,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Whatever a user does to a command in a running instance, the native client and the JVM answer alike. */
 @ParameterizedClass
 @EnumSource
+@Slow
 class ClientsIT {
     private static final String READY = "echo ready $$; while :; do sleep 1 & wait; done";
 

@@ -7,6 +7,7 @@ import io.tbon.testkit.Command;
 import io.tbon.testkit.Needs;
 import io.tbon.testkit.Programs;
 import io.tbon.testkit.Result;
+import io.tbon.testkit.Slow;
 import io.tbon.testkit.Testnet;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
@@ -14,6 +15,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Real client libraries, with no option that names them. A failed start often exits 0, so each test checks a size. */
+@Slow
 class MpiLibrariesIT {
     private static final String MPICH = "mpicc.mpich";
     private static final String OPEN_MPI = "mpicc.openmpi";

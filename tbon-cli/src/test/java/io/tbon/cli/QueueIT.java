@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 import io.tbon.testkit.Command;
 import io.tbon.testkit.Result;
 import io.tbon.testkit.Running;
+import io.tbon.testkit.Slow;
 import java.nio.file.Path;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
@@ -17,6 +18,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** submit, wait, bulk and drain in a running instance of four slots, through both clients. */
 @ParameterizedClass
 @EnumSource
+@Slow
 class QueueIT {
     @RegisterExtension
     static final StandingInstance INSTANCE = new StandingInstance("--hosts localhost:4");

@@ -9,6 +9,7 @@ import io.tbon.testkit.Command;
 import io.tbon.testkit.Needs;
 import io.tbon.testkit.Programs;
 import io.tbon.testkit.Result;
+import io.tbon.testkit.Slow;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -85,6 +86,7 @@ class RunIT {
 
     @ParameterizedTest
     @CsvSource({"256,all", "1024,ring"})
+    @Slow
     void manyRanksOn64BrokersReadTheRightValues(int ranks, String mode) {
         Result result = Command.tbon("run", "--size", 64, "-n", ranks, Programs.pmiBench(), mode)
                 .run();

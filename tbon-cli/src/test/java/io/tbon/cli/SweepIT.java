@@ -9,6 +9,7 @@ import io.tbon.testkit.Needs;
 import io.tbon.testkit.Programs;
 import io.tbon.testkit.Result;
 import io.tbon.testkit.Running;
+import io.tbon.testkit.Slow;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -19,6 +20,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
+@Slow
 class SweepIT {
     private static final String TIME = " +\\d+\\.\\d{6}\\+-\\d+%";
 

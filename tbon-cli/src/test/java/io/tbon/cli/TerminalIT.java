@@ -7,6 +7,7 @@ import io.tbon.testkit.Command;
 import io.tbon.testkit.Needs;
 import io.tbon.testkit.Result;
 import io.tbon.testkit.Running;
+import io.tbon.testkit.Slow;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -19,6 +20,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** What a user at a shell does to a running tbon: signals, pipes and job control. */
+@Slow
 class TerminalIT {
     private static final String NO_NAME_SERVICE = "-Djdk.net.hosts.file=/dev/null";
     private static final Duration PATIENCE = Duration.ofMinutes(1);

@@ -6,6 +6,7 @@ import static io.tbon.job.TestTree.sh;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tbon.testkit.Slow;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.RandomAccessFile;
@@ -20,6 +21,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A FIFO stands for a hung file system: its open blocks while it has no reader, and a write once it is full. */
+@Slow
 class BlockedFileTest {
     private final TestTree tree = new TestTree(2, 1);
     private final List<Path> fifos = new ArrayList<>();

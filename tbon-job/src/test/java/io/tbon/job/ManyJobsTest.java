@@ -9,6 +9,7 @@ import static io.tbon.job.TestTree.sh;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tbon.testkit.Needs;
+import io.tbon.testkit.Slow;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -32,6 +33,7 @@ class ManyJobsTest {
     }
 
     @Test
+    @Slow
     void jobsLeaveDescriptorsThreadsAndHeapFlat() {
         runEchoes(1);
         long threads = Footprint.threadsNamed("tbon-");

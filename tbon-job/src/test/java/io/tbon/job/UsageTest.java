@@ -6,6 +6,7 @@ import static io.tbon.job.TestTree.sh;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
+import io.tbon.testkit.Slow;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -26,6 +27,7 @@ class UsageTest extends SharedTree {
     }
 
     @Test
+    @Slow
     void aBusyRankALargeOneAndASmallOneAreToldApart() {
         Job job = tree.launch(sh(3, """
                 case $PMI_RANK in

@@ -13,6 +13,7 @@ import io.tbon.job.internal.store.KeptOutput;
 import io.tbon.job.internal.store.MemoryStore;
 import io.tbon.job.internal.store.StoredJob;
 import io.tbon.job.internal.store.TableStore;
+import io.tbon.testkit.Slow;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -28,6 +29,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class HistoryLimitTest {
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
+    @Slow
     void theOldestLeaveWithTheirEventsAndTheHighestIdIsNotForgotten(boolean onDisk, @TempDir Path directory)
             throws IOException {
         TableStore store = onDisk ? SqliteStore.open(directory, Threads.DEFAULT) : new MemoryStore(TableStore.HISTORY);

@@ -7,6 +7,7 @@ import io.tbon.Transport;
 import io.tbon.bootstrap.Layout;
 import io.tbon.testkit.Command;
 import io.tbon.testkit.Needs;
+import io.tbon.testkit.Slow;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -82,6 +83,7 @@ class SweepFilesTest {
     /** Two sizes give curves, and one gives bars. */
     @ParameterizedTest
     @CsvSource({"16, <canvas", "8, class=\"bars\""})
+    @Slow
     void aBrowserDrawsEveryChartAndShowsTheUsersText(int secondSize, String chart, @TempDir Path profile)
             throws IOException {
         Path chromium = Needs.program("chromium");
