@@ -11,6 +11,7 @@ import io.tbon.job.JobSpec;
 import io.tbon.job.Program;
 import io.tbon.job.SourceFile;
 import io.tbon.job.internal.shared.PathBytes;
+import io.tbon.job.internal.shared.Sha256;
 import io.tbon.job.internal.shared.StagedName;
 import java.io.IOException;
 import java.io.InputStream;
@@ -21,7 +22,6 @@ import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HexFormat;
@@ -58,7 +58,7 @@ final class Staging {
                 digests.put(source, digestOf(source));
             }
         }
-        byte[] ofAll = sha256().digest(String.join("", digests.values()).getBytes(ISO_8859_1));
+        byte[] ofAll = Sha256.start().digest(String.join("", digests.values()).getBytes(ISO_8859_1));
         String version = HexFormat.of().formatHex(ofAll, 0, StagedName.VERSION_BYTES);
 
         Map<Path, Path> copies = new HashMap<>();
@@ -105,14 +105,6 @@ final class Staging {
                 job.resolve(program.directory()), program.arguments().get(0)));
     }
 
-    private static MessageDigest sha256() {
-        try {
-            return MessageDigest.getInstance("SHA-256");
-        } catch (NoSuchAlgorithmException e) {
-            throw new AssertionError("every JDK has SHA-256", e);
-        }
-    }
-
     /** A program's bytes, which at their end have a digest of them and its mode. If that is not the expected one, they fail there. */
     private static final class Digested extends ArrayInput {
         private final Set<PosixFilePermission> permissions;
@@ -130,7 +122,7 @@ final class Staging {
             in = Files.newInputStream(source);
             this.source = source;
             this.expected = expected;
-            sum = sha256();
+            sum = Sha256.start();
             sum.update(PosixFilePermissions.toString(permissions).getBytes(ISO_8859_1));
         }
 

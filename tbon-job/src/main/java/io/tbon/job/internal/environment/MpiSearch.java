@@ -2,7 +2,7 @@ package io.tbon.job.internal.environment;
 
 import io.tbon.job.internal.posix.Executables;
 import io.tbon.job.internal.posix.SharedLibraries;
-import io.tbon.job.internal.shared.PathBytes;
+import io.tbon.job.internal.shared.RawText;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -36,7 +36,7 @@ final class MpiSearch {
     /** Directories that may be those of the MPI's programs or libraries, with colons between them. */
     String installation = "";
 
-    /** The strings hold bytes, as {@link PathBytes#raw} makes them. */
+    /** The strings are {@linkplain RawText raw}. */
     MpiSearch(
             ProgramCache files,
             String program,

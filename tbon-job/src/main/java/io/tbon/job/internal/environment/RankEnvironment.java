@@ -3,7 +3,6 @@ package io.tbon.job.internal.environment;
 import io.tbon.Payload;
 import io.tbon.job.JobSpec;
 import io.tbon.job.internal.posix.Executables;
-import io.tbon.job.internal.shared.PathBytes;
 import io.tbon.job.internal.shared.RawText;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -13,7 +12,7 @@ import java.util.Set;
 
 /**
  * The variables that all ranks of one program share: the caller's, those that the job sets, and TBON's defaults. The
- * strings hold bytes, as {@link PathBytes#raw} makes them.
+ * strings are {@linkplain RawText raw}.
  */
 public final class RankEnvironment {
     /**

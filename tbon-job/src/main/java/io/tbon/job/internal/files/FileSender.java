@@ -9,6 +9,7 @@ import io.tbon.Reducer;
 import io.tbon.Reduction;
 import io.tbon.job.SourceFile;
 import io.tbon.job.internal.shared.PathBytes;
+import io.tbon.job.internal.shared.Sha256;
 import io.tbon.job.internal.shared.StagedName;
 import io.tbon.job.internal.table.TableCalls;
 import java.io.IOException;
@@ -61,7 +62,7 @@ public final class FileSender {
             ask(new CopyStep.Open(
                     id, PathBytes.of(destination), ListedFile.bytesOf(file.name()), listingOf(file), inUse));
             awaitAllBut(0);
-            MessageDigest digest = IncomingCopy.newDigest();
+            MessageDigest digest = Sha256.start();
             for (long offset = 0; !receivers.isEmpty(); offset += CHUNK_BYTES) {
                 byte[] chunk = file.content().readNBytes(CHUNK_BYTES);
                 digest.update(chunk);

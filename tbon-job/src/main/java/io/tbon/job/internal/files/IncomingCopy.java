@@ -5,6 +5,7 @@ import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import io.tbon.Payload;
 import io.tbon.job.internal.files.ListedFile.Kind;
 import io.tbon.job.internal.shared.PathBytes;
+import io.tbon.job.internal.shared.Sha256;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -14,7 +15,6 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -31,7 +31,7 @@ final class IncomingCopy implements Closeable {
     private final Payload destination;
     private final Optional<List<String>> inUse;
     private final Workspace workspace;
-    private final MessageDigest digest = newDigest();
+    private final MessageDigest digest = Sha256.start();
 
     /** The regular files, by where in the content they start. */
     private final NavigableMap<Long, ListedFile> files = new TreeMap<>();
@@ -48,14 +48,6 @@ final class IncomingCopy implements Closeable {
         named = PathBytes.toPath(destination);
         inUse = copy.inUse();
         workspace = new Workspace(named);
-    }
-
-    static MessageDigest newDigest() {
-        try {
-            return MessageDigest.getInstance("SHA-256");
-        } catch (NoSuchAlgorithmException e) {
-            throw new AssertionError("every JDK has SHA-256", e);
-        }
     }
 
     /** Makes all that is listed, with the files still empty. */

@@ -40,12 +40,14 @@ final class OldVersions {
                 // Another copy that took it for old might remove it just after this one has replaced it.
                 Files.setLastModifiedTime(arriving, FileTime.from(Instant.now()));
             }
-            List<Path> versions = LocalFiles.isSeenOnlyHere(Objects.requireNonNull(arriving.getParent()))
-                    ? othersBeside(arriving)
-                    : List.of();
+            if (!LocalFiles.isSeenOnlyHere(Objects.requireNonNull(arriving.getParent()))) {
+                return;
+            }
+            List<Path> old = oldBeside(arriving, user);
             Set<String> inUse = new HashSet<>(listed);
-            inUse.addAll(versions.isEmpty() ? List.of() : running());
-            for (Path file : versions) {
+            inUse.addAll(old.isEmpty() ? List.of() : running());
+            for (Path file : old) {
+                // A copy may have renewed it while the processes were read.
                 if (Collections.disjoint(StagedName.versionsIn(nameOf(file)), inUse) && isOld(file, user)) {
                     Files.deleteIfExists(file);
                 }
@@ -56,14 +58,15 @@ final class OldVersions {
         }
     }
 
-    private static List<Path> othersBeside(Path staged) throws IOException {
+    private static List<Path> oldBeside(Path staged, UserPrincipal user) throws IOException {
         String program = StagedName.withoutVersion(nameOf(staged));
         List<Path> versions = new ArrayList<>();
         try (DirectoryStream<Path> files = Files.newDirectoryStream(staged.getParent())) {
             for (Path file : files) {
                 if (!file.equals(staged)
                         && !StagedName.versionsIn(nameOf(file)).isEmpty()
-                        && StagedName.withoutVersion(nameOf(file)).equals(program)) {
+                        && StagedName.withoutVersion(nameOf(file)).equals(program)
+                        && isOld(file, user)) {
                     versions.add(file);
                 }
             }
