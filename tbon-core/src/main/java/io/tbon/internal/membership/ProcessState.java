@@ -4,6 +4,7 @@ import io.tbon.BrokerState;
 import io.tbon.ClosedException;
 import io.tbon.internal.control.Standing;
 import io.tbon.internal.loop.ChangeLog;
+import io.tbon.internal.shared.Closing;
 import io.tbon.internal.wire.Outcome;
 
 /** Where this process is in its life, and what the journal has said of the whole instance. Any thread may read the stage. */
@@ -119,6 +120,6 @@ public final class ProcessState {
     }
 
     public ClosedException closedException() {
-        return new ClosedException(ending.failed() ? ending.message() : "the instance is closed");
+        return ending.failed() ? new ClosedException(ending.message()) : Closing.orderly();
     }
 }

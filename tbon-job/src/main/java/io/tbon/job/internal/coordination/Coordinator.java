@@ -15,6 +15,7 @@ import io.tbon.job.WindowSize;
 import io.tbon.job.internal.follower.FollowerService;
 import io.tbon.job.internal.follower.WorldOrder;
 import io.tbon.job.internal.follower.WorldOrderCodec;
+import io.tbon.job.internal.layout.BrokerText;
 import io.tbon.job.internal.layout.JobLayout;
 import io.tbon.job.internal.output.FilePattern;
 import io.tbon.job.internal.output.JobOutput;
@@ -134,7 +135,7 @@ public final class Coordinator {
         }
         BrokerSet absent = map.brokers().minus(from.overlay().membership().living());
         if (!absent.isEmpty()) {
-            ending.lose(JobLayout.describeAbsence(from.overlay(), absent));
+            ending.lose(BrokerText.describeAbsence(from.overlay(), absent));
         }
         if (ending.hasBegun()) {
             finish();
@@ -302,7 +303,7 @@ public final class Coordinator {
     private void checkBrokers() {
         BrokerSet lost = brokers().minus(from.overlay().membership().living());
         if (!lost.isEmpty()) {
-            ending.lose(JobLayout.describeLoss(from.overlay(), lost));
+            ending.lose(BrokerText.describeLoss(from.overlay(), lost));
         }
     }
 
@@ -310,7 +311,7 @@ public final class Coordinator {
     public void brokerGone(int broker) {
         if (brokers().contains(broker)) {
             checkBrokers();
-            ending.lose(JobLayout.describeLoss(from.overlay(), BrokerSet.of(broker)));
+            ending.lose(BrokerText.describeLoss(from.overlay(), BrokerSet.of(broker)));
         }
     }
 

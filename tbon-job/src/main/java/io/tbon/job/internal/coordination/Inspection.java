@@ -13,7 +13,7 @@ import io.tbon.job.StackGroup;
 import io.tbon.job.internal.follower.FollowerService;
 import io.tbon.job.internal.follower.WorldOrder;
 import io.tbon.job.internal.follower.WorldOrderCodec;
-import io.tbon.job.internal.layout.JobLayout;
+import io.tbon.job.internal.layout.BrokerText;
 import io.tbon.job.internal.ranks.RankReport;
 import io.tbon.job.internal.ranks.RankReportCodec;
 import io.tbon.job.internal.shared.StackGroupCodec;
@@ -218,13 +218,13 @@ public final class Inspection {
         return ranks.stream()
                 .map(this::brokerOf)
                 .distinct()
-                .map(broker -> JobLayout.hostOf(from.overlay(), broker))
+                .map(broker -> BrokerText.hostOf(from.overlay(), broker))
                 .distinct()
                 .toList();
     }
 
     private String hostOf(int rank) {
-        return JobLayout.hostOf(from.overlay(), brokerOf(rank));
+        return BrokerText.hostOf(from.overlay(), brokerOf(rank));
     }
 
     private int brokerOf(int rank) {

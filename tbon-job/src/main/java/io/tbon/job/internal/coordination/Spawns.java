@@ -10,6 +10,7 @@ import io.tbon.job.JobResult;
 import io.tbon.job.JobSpec;
 import io.tbon.job.Signal;
 import io.tbon.job.SpawnPolicy;
+import io.tbon.job.internal.layout.BrokerText;
 import io.tbon.job.internal.layout.JobLayout;
 import io.tbon.job.internal.ranks.Failure;
 import io.tbon.job.internal.table.TableCalls;
@@ -201,7 +202,7 @@ final class Spawns {
         } else if (map.size() != child.ranks) {
             throw new IllegalStateException("the policy placed " + map.size() + " ranks, not " + child.ranks);
         } else if (!lost.isEmpty()) {
-            throw new IllegalStateException(JobLayout.describe(from.overlay(), lost.first()) + " is not running");
+            throw new IllegalStateException(BrokerText.describe(from.overlay(), lost.first()) + " is not running");
         } else if (job.family.ranks() > JobSpec.MAX_RANKS - map.size()) {
             throw new LimitException("a job can have " + JobSpec.MAX_RANKS + " ranks in its life");
         }

@@ -6,7 +6,6 @@ import io.tbon.Payload;
 import io.tbon.PayloadWriter;
 import io.tbon.Placement;
 import io.tbon.Reducer;
-import io.tbon.Threads;
 import io.tbon.job.JobSpec;
 import io.tbon.job.Signal;
 import io.tbon.job.internal.follower.FollowerService;
@@ -16,8 +15,8 @@ import io.tbon.job.internal.follower.WorldLaunch;
 import io.tbon.job.internal.follower.WorldLaunchCodec;
 import io.tbon.job.internal.follower.WorldOrder;
 import io.tbon.job.internal.follower.WorldOrderCodec;
+import io.tbon.job.internal.layout.BrokerText;
 import io.tbon.job.internal.layout.EndedRanks;
-import io.tbon.job.internal.layout.JobLayout;
 import io.tbon.job.internal.output.OutputBudget;
 import io.tbon.pmi.JobAttributes;
 import io.tbon.pmi.RankMap;
@@ -183,7 +182,7 @@ final class World {
                 ? ""
                 : " (rank " + (rank - identity.firstRank()) + " of spawned "
                         + spec.programs().get(appOf(rank)).arguments().get(0).text() + ")";
-        return "rank " + rank + spawned + " on " + JobLayout.describe(from.overlay(), brokerOf(rank));
+        return "rank " + rank + spawned + " on " + BrokerText.describe(from.overlay(), brokerOf(rank));
     }
 
     private End readEnd(Payload answers) {
@@ -231,19 +230,13 @@ final class World {
         return from.query(targets, topic, message, Reducer.concat(), Broker.NO_DEADLINE)
                 .handle((reduction, error) -> {
                     if (error != null) {
-                        onTreeFailure.accept(explain(error));
+                        onTreeFailure.accept(BrokerText.explain(from.overlay(), error));
                         return Payload.EMPTY;
                     }
                     if (!reduction.missing().isEmpty()) {
-                        onTreeFailure.accept(JobLayout.describeLoss(from.overlay(), reduction.missing()));
+                        onTreeFailure.accept(BrokerText.describeLoss(from.overlay(), reduction.missing()));
                     }
                     return reduction.value();
                 });
-    }
-
-    /** The tree calls the instance closed when it is only this daemon that leaves. Any other message names a fault. */
-    private String explain(Throwable error) {
-        String why = Threads.explain(error);
-        return why.equals("the instance is closed") ? JobLayout.describeStop(from.overlay()) : why;
     }
 }

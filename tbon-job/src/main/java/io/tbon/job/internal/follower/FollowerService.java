@@ -13,6 +13,7 @@ import io.tbon.Subscription;
 import io.tbon.Threads;
 import io.tbon.internal.shared.HeapLimit;
 import io.tbon.job.StackGroup;
+import io.tbon.job.internal.layout.BrokerText;
 import io.tbon.job.internal.layout.EndedRanks;
 import io.tbon.job.internal.layout.JobLayout;
 import io.tbon.job.internal.posix.Features;
@@ -103,7 +104,7 @@ public final class FollowerService implements Service, MetricSource {
         if (topic.equals(SUSPEND) || topic.equals(RESUME)) {
             suspend(topic.equals(SUSPEND)).thenRun(request::reply);
         } else if (stopped) {
-            request.fail(JobLayout.describeStop(overlay));
+            request.fail(BrokerText.describeStop(overlay));
         } else if (topic.equals(LAUNCH)) {
             host().whenCompleteAsync((started, error) -> launch(request, started, error), loop);
         } else if (topic.equals(ORDER)) {
@@ -218,7 +219,7 @@ public final class FollowerService implements Service, MetricSource {
         step.thenRunAsync(
                         () -> {
                             if (stopped) {
-                                request.fail(JobLayout.describeStop(overlay));
+                                request.fail(BrokerText.describeStop(overlay));
                             } else {
                                 answer.run();
                             }
@@ -249,7 +250,7 @@ public final class FollowerService implements Service, MetricSource {
     /** A refusal is an answer, since a failure would end the query before the other processes have the job. */
     private void launch(Request request, @Nullable RankHost started, @Nullable Throwable error) {
         if (stopped || JobLayout.isGone(overlay.membership().member(request.sender()))) {
-            request.fail(JobLayout.describeStop(overlay));
+            request.fail(BrokerText.describeStop(overlay));
         } else if (started == null) {
             refuse(request, error);
         } else {
@@ -275,7 +276,7 @@ public final class FollowerService implements Service, MetricSource {
     }
 
     private void refuse(Request request, @Nullable Throwable error) {
-        String place = JobLayout.describe(overlay, request.broker().id());
+        String place = BrokerText.describe(overlay, request.broker().id());
         String reason = error == null ? "" : ": " + Threads.explain(error);
         request.reply(notStarted(request, "cannot start ranks on " + place + reason));
     }

@@ -12,6 +12,7 @@ import io.tbon.job.JobSpec;
 import io.tbon.job.PlacementRules;
 import io.tbon.job.internal.binding.HostBinding;
 import io.tbon.job.internal.binding.HostShare;
+import io.tbon.job.internal.layout.BrokerText;
 import io.tbon.job.internal.layout.JobLayout;
 import io.tbon.job.internal.layout.NamedHosts;
 import io.tbon.pmi.RankMap;
@@ -62,7 +63,7 @@ public final class HostSurvey {
                     for (PlacementAnswer answer : answers) {
                         answer.cpus()
                                 .forEach((rank, cpus) -> lines[rank] = rank + " "
-                                        + JobLayout.hostOf(from.overlay(), map.brokerOf(rank)) + " " + cpus + "\n");
+                                        + BrokerText.hostOf(from.overlay(), map.brokerOf(rank)) + " " + cpus + "\n");
                     }
                     return List.of(lines);
                 });
@@ -75,7 +76,7 @@ public final class HostSurvey {
         overlay.threads()
                 .call("tbon-topology", () -> look(broker, question))
                 .exceptionally(error -> {
-                    String place = JobLayout.describe(overlay, broker.id());
+                    String place = BrokerText.describe(overlay, broker.id());
                     String refusal = "cannot place ranks on " + place + ": " + Threads.explain(error);
                     return new PlacementAnswer(overlay.process(), refusal, 0, Map.of());
                 })
@@ -90,7 +91,7 @@ public final class HostSurvey {
             return new PlacementAnswer(overlay.process(), "", HostBinding.slots(rules.affinity()), Map.of());
         }
         BrokerSet own = overlay.placement().brokers(overlay.process());
-        HostShare share = HostShare.of(broker.id(), rules, map, other -> JobLayout.hostOf(overlay, other));
+        HostShare share = HostShare.of(broker.id(), rules, map, other -> BrokerText.hostOf(overlay, other));
         Map<Integer, String> cpus = new HashMap<>();
         try (HostBinding binding = HostBinding.preview(share)) {
             for (int rank : share.ranks()) {
@@ -109,7 +110,7 @@ public final class HostSurvey {
         return from.query(leads, HostService.PLACEMENT, message, Reducer.concat())
                 .thenApply(reduction -> {
                     if (!reduction.missing().isEmpty()) {
-                        throw new IllegalStateException(JobLayout.describe(
+                        throw new IllegalStateException(BrokerText.describe(
                                         from.overlay(), reduction.missing().first()) + " did not tell its topology");
                     }
                     List<PlacementAnswer> answers = PlacementAnswerCodec.decodeAll(reduction.value());

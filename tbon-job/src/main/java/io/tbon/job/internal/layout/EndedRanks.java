@@ -53,7 +53,7 @@ public final class EndedRanks {
     public static Payload allLost(Overlay overlay, RankMap map) {
         PayloadWriter table = Payload.writer();
         for (int broker : map.brokers()) {
-            table.append(lost(JobLayout.hostOf(overlay, broker), 0, map.ranksOn(broker)));
+            table.append(lost(BrokerText.hostOf(overlay, broker), 0, map.ranksOn(broker)));
         }
         return table.build();
     }

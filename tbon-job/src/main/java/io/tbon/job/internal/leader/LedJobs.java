@@ -1,7 +1,6 @@
 package io.tbon.job.internal.leader;
 
 import io.tbon.Broker;
-import io.tbon.ClosedException;
 import io.tbon.Metric;
 import io.tbon.Overlay;
 import io.tbon.Payload;
@@ -15,7 +14,7 @@ import io.tbon.job.internal.coordination.Coordinator;
 import io.tbon.job.internal.follower.FollowerService;
 import io.tbon.job.internal.kept.KeptOutputService;
 import io.tbon.job.internal.kept.OutputKeeper;
-import io.tbon.job.internal.layout.JobLayout;
+import io.tbon.job.internal.layout.BrokerText;
 import io.tbon.job.internal.store.KeptOutput;
 import io.tbon.job.internal.store.StoredJob;
 import io.tbon.job.internal.table.LeaderMessages.CensusAnswer;
@@ -131,7 +130,7 @@ final class LedJobs {
         if (given.containsKey(id)) {
             return true;
         } else if (stopped) {
-            throw new IllegalStateException(JobLayout.describeStop(loop.overlay()));
+            throw new IllegalStateException(BrokerText.describeStop(loop.overlay()));
         }
         JobSpec spec = order.spec().orElse(null);
         Coordinator job = spec == null ? waiting.remove(stored.origin().token()) : detached(from, stored, spec);
@@ -197,7 +196,7 @@ final class LedJobs {
         List<Coordinator> all = new ArrayList<>(waiting.values());
         all.addAll(running.values());
         for (Coordinator job : all) {
-            job.abandon(JobResult.TBON_FAILED, JobLayout.describeStop(loop.overlay()));
+            job.abandon(JobResult.TBON_FAILED, BrokerText.describeStop(loop.overlay()));
         }
         abandoned.complete(null);
         loop.schedule(patience, () -> allTold.complete(null));
@@ -236,16 +235,12 @@ final class LedJobs {
                     } else if (error instanceof IllegalArgumentException) {
                         job.abandon(JobResult.BAD_PATH, Threads.explain(error));
                     } else {
-                        job.abandon(
-                                JobResult.TBON_FAILED,
-                                error instanceof ClosedException
-                                        ? JobLayout.describeStop(loop.overlay())
-                                        : Threads.explain(error));
+                        job.abandon(JobResult.TBON_FAILED, BrokerText.explain(loop.overlay(), error));
                     }
                 },
                 loop);
         if (stopped) {
-            job.abandon(JobResult.TBON_FAILED, JobLayout.describeStop(loop.overlay()));
+            job.abandon(JobResult.TBON_FAILED, BrokerText.describeStop(loop.overlay()));
         }
     }
 
@@ -264,7 +259,8 @@ final class LedJobs {
 
     private void rehearse(Coordinator job) {
         if (stopped || realJobs() > 0) {
-            job.abandon(JobResult.TBON_FAILED, stopped ? JobLayout.describeStop(loop.overlay()) : FollowerService.BUSY);
+            job.abandon(
+                    JobResult.TBON_FAILED, stopped ? BrokerText.describeStop(loop.overlay()) : FollowerService.BUSY);
         } else {
             running.put(job.id, job);
             job.done.thenRun(() -> running.remove(job.id));

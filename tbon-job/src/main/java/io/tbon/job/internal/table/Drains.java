@@ -5,7 +5,7 @@ import io.tbon.BrokerSet;
 import io.tbon.Payload;
 import io.tbon.Placement;
 import io.tbon.Request;
-import io.tbon.job.internal.layout.JobLayout;
+import io.tbon.job.internal.layout.BrokerText;
 import io.tbon.job.internal.shared.OneLine;
 import io.tbon.job.internal.store.Drain;
 import io.tbon.job.internal.table.TableMessages.DrainOrder;
@@ -167,7 +167,7 @@ final class Drains {
 
     private void apply(DrainStep step, int lead, String given) {
         Drain before = drains.getOrDefault(lead, new Drain(lead, "", false, false, 0, false));
-        String name = JobLayout.describe(root.overlay(), lead);
+        String name = BrokerText.describe(root.overlay(), lead);
         if (step == DrainStep.UNDRAIN) {
             if (!isDismissed(lead) && drains.remove(lead) != null) {
                 log(name + " takes jobs again");

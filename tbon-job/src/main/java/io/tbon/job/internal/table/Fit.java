@@ -5,6 +5,7 @@ import io.tbon.BrokerSet;
 import io.tbon.Membership;
 import io.tbon.job.JobSpec;
 import io.tbon.job.Resource;
+import io.tbon.job.internal.layout.BrokerText;
 import io.tbon.job.internal.layout.JobLayout;
 import io.tbon.job.internal.store.Demand;
 import io.tbon.pmi.RankMap;
@@ -149,7 +150,7 @@ final class Fit {
             return "";
         }
         boolean lost = root.overlay().membership().lost().contains(gone.first());
-        return " without " + JobLayout.describe(root.overlay(), gone.first())
+        return " without " + BrokerText.describe(root.overlay(), gone.first())
                 + (lost ? ", which is lost" : ", which has left");
     }
 

@@ -6,6 +6,7 @@ import io.tbon.Request;
 import io.tbon.internal.shared.HeapLimit;
 import io.tbon.job.JobRecord;
 import io.tbon.job.JobSpec;
+import io.tbon.job.internal.layout.BrokerText;
 import io.tbon.job.internal.layout.JobLayout;
 import io.tbon.job.internal.store.Demand;
 import io.tbon.job.internal.store.Hold;
@@ -90,7 +91,7 @@ final class JobIntake {
         JobSpec spec = submission.spec();
         int origin = submission.origin().broker();
         if (!submission.detached() && table.drains.isLeaving(origin)) {
-            throw new IllegalArgumentException(JobLayout.describe(table.root.overlay(), origin)
+            throw new IllegalArgumentException(BrokerText.describe(table.root.overlay(), origin)
                     + " is leaving, and this job would end with it; detach the job, or launch it from another host");
         }
         Hold draft = spec.queued() ? null : table.placer.place(0, spec, origin);

@@ -11,8 +11,8 @@ import io.tbon.job.JobRecord;
 import io.tbon.job.JobResult;
 import io.tbon.job.JobSpec;
 import io.tbon.job.SlotPolicy;
+import io.tbon.job.internal.layout.BrokerText;
 import io.tbon.job.internal.layout.EndedRanks;
-import io.tbon.job.internal.layout.JobLayout;
 import io.tbon.job.internal.store.Demand;
 import io.tbon.job.internal.store.Hold;
 import io.tbon.job.internal.store.KeptOutputCodec;
@@ -171,7 +171,7 @@ final class JobTable {
         if (absent.isEmpty() || !row.record.detached()) {
             writer.afterSuccess(() -> send(row, warning));
         } else {
-            lose(row, JobLayout.describeAbsence(root.overlay(), absent));
+            lose(row, BrokerText.describeAbsence(root.overlay(), absent));
         }
     }
 

@@ -5,6 +5,7 @@ import io.tbon.BrokerSet;
 import io.tbon.job.JobSpec;
 import io.tbon.job.PlacementRules;
 import io.tbon.job.internal.binding.Gpus;
+import io.tbon.job.internal.layout.BrokerText;
 import io.tbon.job.internal.layout.JobLayout;
 import io.tbon.job.internal.store.Demand;
 import io.tbon.job.internal.store.Hold;
@@ -109,7 +110,7 @@ final class Placer {
         if (!refused.isEmpty() && (spec.brokers().isPresent() || refused.equals(usable))) {
             HostLoad host = ledger.hostOf(refused.first());
             String reason = host == null ? "" : host.inventory().reason();
-            throw new IllegalArgumentException(JobLayout.describe(root.overlay(), refused.first())
+            throw new IllegalArgumentException(BrokerText.describe(root.overlay(), refused.first())
                     + " is draining, and takes no new job" + (reason.isEmpty() ? "" : ": " + reason));
         }
         return spec.toBuilder()

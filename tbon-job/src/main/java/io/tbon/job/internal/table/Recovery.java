@@ -6,6 +6,7 @@ import io.tbon.Member;
 import io.tbon.Membership;
 import io.tbon.Payload;
 import io.tbon.Placement;
+import io.tbon.job.internal.layout.BrokerText;
 import io.tbon.job.internal.layout.JobLayout;
 import io.tbon.job.internal.store.StoredJob;
 import io.tbon.job.internal.table.LeaderMessages.CensusAnswer;
@@ -61,7 +62,7 @@ final class Recovery {
             table.drains.gone(member.broker());
             for (Row row : List.copyOf(table.rows())) {
                 if (row.leader != StoredJob.NO_LEADER && own.contains(row.leader)) {
-                    lose(row, JobLayout.describeLoss(table.root.overlay(), BrokerSet.of(member.broker())));
+                    lose(row, BrokerText.describeLoss(table.root.overlay(), BrokerSet.of(member.broker())));
                 }
             }
         } else if (member.state() == BrokerState.RUNNING) {
@@ -147,7 +148,7 @@ final class Recovery {
     }
 
     private String describeLoss(Row row) {
-        String host = JobLayout.hostOf(table.root.overlay(), row.leader);
+        String host = BrokerText.hostOf(table.root.overlay(), row.leader);
         return "broker " + row.leader + (host.isEmpty() ? "" : " on " + host) + " was lost with ranks of the job";
     }
 

@@ -12,7 +12,7 @@ import io.tbon.job.JobEvent;
 import io.tbon.job.JobFilter;
 import io.tbon.job.JobRecord;
 import io.tbon.job.JobSummary;
-import io.tbon.job.internal.layout.JobLayout;
+import io.tbon.job.internal.layout.BrokerText;
 import io.tbon.job.internal.shared.HostInventoryCodec;
 import io.tbon.job.internal.shared.JobEventCodec;
 import io.tbon.job.internal.shared.JobFilterCodec;
@@ -52,7 +52,7 @@ public final class TableCalls {
         Subscription timer = from.schedule(
                 PATIENCE_OF_A_LOOK,
                 () -> call.completeExceptionally(new DeadlineException(
-                        JobLayout.describe(from.overlay(), 0) + ", which has the job table, did not answer")));
+                        BrokerText.describe(from.overlay(), 0) + ", which has the job table, did not answer")));
         call.whenComplete((answer, error) -> timer.close());
         return call;
     }

@@ -11,7 +11,7 @@ import io.tbon.Request;
 import io.tbon.Service;
 import io.tbon.Threads;
 import io.tbon.job.Resource;
-import io.tbon.job.internal.layout.JobLayout;
+import io.tbon.job.internal.layout.BrokerText;
 import io.tbon.job.internal.shared.HostInventoryCodec;
 import io.tbon.job.internal.shared.JobFilterCodec;
 import io.tbon.job.internal.shared.JobRecordCodec;
@@ -114,7 +114,7 @@ public final class TableService implements Service, MetricSource {
     public List<Metric> metrics() {
         StringJoiner reasons = new StringJoiner("; ", " Now: ", ".").setEmptyValue("");
         for (Drain drain : table.drains.all()) {
-            reasons.add(JobLayout.describe(root.overlay(), drain.lead())
+            reasons.add(BrokerText.describe(root.overlay(), drain.lead())
                     + (drain.reason().isEmpty() ? "" : ", " + drain.reason()));
         }
         return List.of(

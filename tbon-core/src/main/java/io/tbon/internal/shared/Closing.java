@@ -1,0 +1,19 @@
+package io.tbon.internal.shared;
+
+import io.tbon.ClosedException;
+
+/** Tells a process that was asked to stop from one that a fault has ended. Calls in both fail with a {@link ClosedException}. */
+public final class Closing {
+    private static final String ORDERLY = "the instance is closed";
+
+    private Closing() {}
+
+    public static ClosedException orderly() {
+        return new ClosedException(ORDERLY);
+    }
+
+    /** @param why the message of what a call failed with */
+    public static boolean isOrderly(String why) {
+        return why.equals(ORDERLY);
+    }
+}
