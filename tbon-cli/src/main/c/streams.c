@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum {
@@ -127,6 +128,15 @@ static bool input_is_in_background(void) {
     return foreground > 0 && foreground != getpgrp();
 }
 
+/* A job must not take the part of a file that could be read for all of it. */
+static void end_if_input_is_a_file(int error) {
+    struct stat input;
+    if (fstat(STDIN_FILENO, &input) == 0 && (S_ISREG(input.st_mode) || S_ISDIR(input.st_mode))) {
+        fprintf(stderr, "tbon: cannot pass on the job's input: %s\n", strerror(error));
+        _exit(TBON_FAILED);
+    }
+}
+
 static void *run_input(void *unused) {
     uint8_t *chunk = allocate(NULL, INPUT_CHUNK_BYTES);
     for (bool wanted = true; wanted;) {
@@ -140,8 +150,12 @@ static void *run_input(void *unused) {
             await(&input_answered);
             wanted = input_wanted;
         } else {
-            /* A read from the background fails, since SIGTTIN is ignored. Any other failure is the input's end. */
+            int error = errno;
+            /* A read from the background fails, since SIGTTIN is ignored. Any other failure is the other side's end. */
             wanted = count < 0 && (may_retry(STDIN_FILENO, POLLIN) || input_is_in_background());
+            if (count < 0 && !wanted) {
+                end_if_input_is_a_file(error);
+            }
         }
     }
     free(chunk);

@@ -56,6 +56,53 @@ class ClientsIT {
     }
 
     @Test
+    void outputToADescriptorGoesToTheCallersAndKeepsWhatItsFileHad() {
+        Result result = bash("""
+                export JAVA_HOME=$1; echo before >log
+                $TBON run -n 1 --output /dev/stdout sh -c 'echo aside >&2' >>log
+                $TBON run -n 1 --output /dev/fd/7 echo seven 7>>log
+                $TBON run -n 1 --output >(tr a-z A-Z >>log) echo piped; wait $!
+                $TBON run -n 1 --output /dev/stdout sh -c 'echo failing; exit 3' >both 2>&1
+                cat log both
+                """, System.getProperty("java.home"));
+
+        assertThat(result.succeeded().stdout()).startsWith("before\naside\nseven\nPIPED\nfailing\ntbon: rank 0 ");
+    }
+
+    @Test
+    void aFileOnStandardInputThatCannotBeReadFailsTheJob() {
+        assertThat(bash("$TBON run -n 1 cat <."))
+                .isEqualTo(new Result(125, "", "tbon: cannot pass on the job's input: Is a directory\n"));
+    }
+
+    @Test
+    void bulkRefusesAnOutputFileThatEachTaskWouldEmpty() {
+        Result result = bash("""
+                seq 2 | $TBON bulk --output 'all%%j.%r' echo; echo $?
+                seq 2 | $TBON bulk --output 'line{}' echo; seq 2 | $TBON bulk --output 'job%j' echo
+                sort line* job*
+                """);
+
+        assertThat(result.lines()).containsExactly("2", "1", "1", "2", "2");
+        assertThat(result.stderr()).startsWith("tbon: each task would empty all%%j.%r; ");
+    }
+
+    /** Were these opened, the instance's standard input would be, which unlike its other descriptors is no loss. */
+    @Test
+    void theInstanceOpensNoneOfItsOwnDescriptorsForAJob() {
+        Result result = bash("""
+                exec 2>&1; ln -s /dev/stdin link0
+                $TBON submit --output /dev/stdin echo hi; echo $?
+                $TBON run -n 1 --output link0 echo hi; echo $?
+                $TBON run -n 1 --output link%r echo hi; echo $?
+                """);
+
+        assertThat(result.stdout())
+                .matches(
+                        "tbon: .*cannot reach your /dev/stdin.*\n2\n(tbon: .*link0': it leads to a descriptor of .*\n2\n){2}");
+    }
+
+    @Test
     void inputAndOutputPassByteForByteOnTheirOwnStreams() {
         Result result = bash("""
                 head -c 40000000 /dev/urandom >in

@@ -59,6 +59,39 @@ class RunIT {
         assertThat((Double) timing.get("t_shutdown")).isPositive();
     }
 
+    /** The JVM holds the log's file open under a number of its own choice, as it does the JDK's classes and the jars. */
+    @ParameterizedTest
+    @ValueSource(strings = {"--timing-json", "--stdout", "--output"})
+    void aDescriptorThatTheCallerDidNotPassIsRefusedAndItsFileIsKept(String option) {
+        Result result = Command.bash("""
+                        cd "$1"; export TBON_JAVA_OPTS=-Xlog:gc:file=own.log
+                        number=$($TBON run sh -c 'find /proc/$PPID/fd -lname "*/own.log" -printf %f')
+                        $TBON run "$2" "/dev/fd/${number:?}" echo hi
+                        echo "$? $(grep -c 'Using Serial' own.log) $(grep -c 'hi\\|size' own.log)"
+                        """, directory, option).run();
+
+        assertThat(result.stdout()).matches("[1-9]\\d* 1 0\n");
+        assertThat(result.stderr()).containsPattern("^tbon: .*/dev/fd/\\d+: descriptor \\d+ is not open\n$");
+    }
+
+    @Test
+    void twoNamesOfOneFileKeepBothStreams() {
+        Result result = Command.bash("""
+                        cd "$1"; ln -s . here
+                        $TBON run -n 2 --stdout log%r --stderr here/log%r sh -c 'echo out; echo err >&2'; sort log0 log1
+                        """, directory).run();
+
+        assertThat(result.succeeded().lines()).containsExactly("err", "err", "out", "out");
+    }
+
+    @Test
+    void aRemovedWorkingDirectoryIsNamed() {
+        Result result = Command.bash("mkdir $1/gone; cd $1/gone; rmdir ../gone; $TBON run true", directory)
+                .run();
+
+        assertThat(result.exited(2).stderr()).endsWith("tbon: the working directory has been removed\n");
+    }
+
     @Test
     void timingJsonOnStdoutFollowsTheJobsOutput() {
         Result result = Command.tbon("run", "--timing-json", "/dev/stdout", "echo", "hi")

@@ -3,7 +3,9 @@ package io.tbon.job;
 import io.tbon.BrokerSet;
 import io.tbon.Payload;
 import io.tbon.codegen.Message;
+import io.tbon.job.internal.shared.DescriptorPaths;
 import io.tbon.job.internal.shared.PathBytes;
+import io.tbon.job.internal.shared.RawText;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -388,6 +390,10 @@ public final class JobSpecBuilder {
         }
         if (terminal != null && (mock || !outputFiles.isEmpty())) {
             throw new IllegalArgumentException("a terminal cannot go with " + (mock ? "a mock job" : "output files"));
+        }
+        if (DescriptorPaths.isUsualName(RawText.of(outputFiles))) {
+            throw new IllegalArgumentException("the instance writes this job's output, and cannot reach your "
+                    + outputFiles.text() + "; name a file");
         }
         JobSpecBuilder fixed = JobSpecBuilderCodec.copy(this);
         fixed.ranks = totalRanks();

@@ -13,7 +13,7 @@ import java.util.concurrent.CompletionException;
  * reader, so no host needs to share them. It is immutable, for any thread.
  *
  * <p>In a pattern, {@code %r} is the rank, {@code %3r} the same with zeros in front to make three digits, {@code %j} the job's id, and {@code %%}
- * a percent sign. Missing directories are made. Patterns that give the same name share the file.
+ * a percent sign. Missing directories are made. Patterns that lead to the same file share it.
  *
  * @param stdout the pattern of the files for standard output, or empty for the reader's own
  * @param stderr the same for standard error

@@ -7,12 +7,14 @@ import io.tbon.Threads;
 import io.tbon.job.internal.posix.ProcFiles;
 import io.tbon.job.internal.posix.Sessions;
 import io.tbon.job.internal.posix.TerminalModes;
+import java.io.File;
 import java.io.FileDescriptor;
 import java.io.FileInputStream;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -117,7 +119,11 @@ public final class Terminal {
                 wanted = in.read(buffer.clear()) >= 0
                         && job.writeInput(copy(buffer.flip())).join();
             } catch (IOException e) {
-                // A read from the background fails where SIGTTIN is ignored. Any other failure is the input's end.
+                File input = new File("/proc/self/fd/0");
+                if (input.isFile() || input.isDirectory()) {
+                    throw new UncheckedIOException(e.getMessage(), e);
+                }
+                // A read from the background fails where SIGTTIN is ignored. Any other failure is the other side's end.
                 wanted = terminal && inBackground();
             }
         }

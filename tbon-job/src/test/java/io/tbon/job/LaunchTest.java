@@ -169,6 +169,21 @@ class LaunchTest extends SharedTree {
     }
 
     @Test
+    void aMissingInterpreterIsNamedAndSoAreWindowsLineEnds(@TempDir Path directory) throws IOException {
+        Path orphan = executable(directory.resolve("orphan"), "#! /missing/shell\necho hi\n");
+        Path windows = executable(directory.resolve("windows"), "#!/bin/sh\r\necho hi\r\n");
+
+        assertThat(tree.run(JobSpec.builder().command(orphan.toString()))
+                        .exited(126)
+                        .cause())
+                .endsWith("its interpreter '/missing/shell' was not found");
+        assertThat(tree.run(JobSpec.builder().command(windows.toString()))
+                        .exited(126)
+                        .cause())
+                .contains("the script has Windows line ends");
+    }
+
+    @Test
     void aMissingDirectoryIsNotTakenForAMissingProgram() {
         assertThat(tree.run(sh(4, "true").directory("/missing")).exited(2).cause())
                 .contains("cannot enter the directory '/missing'");

@@ -103,7 +103,7 @@ final class Bulk {
         } catch (InterruptedException e) {
             throw new InterruptedIOException("interrupted while tasks ran");
         } catch (IOException e) {
-            throw new UncheckedIOException("cannot go on", e);
+            throw new UncheckedIOException("cannot write the tasks' output or log", e);
         } finally {
             abandon();
             report.erase(streams.err());

@@ -54,6 +54,7 @@ public final class BulkCommand implements ClientCommand {
         } else if (arguments.operands().isEmpty()) {
             caller.needOwnProcess(); // A line may name a file.
         }
+        checkOutput(arguments);
         int retries = arguments.integer("retries", 0, 0);
         boolean inRunningInstance = ClientOptions.runsInInstance(arguments);
         try (BulkLog log = arguments.has("log") ? BulkLog.open(arguments.path("log"), arguments.has("resume")) : null) {
@@ -70,6 +71,18 @@ public final class BulkCommand implements ClientCommand {
             return OwnInstance.run(tree, new TimingReport(arguments), signals, instance -> new Bulk(
                             caller, instance.client(), tasks(job, instance.client()), log, retries)
                     .run(signals, !job.operands().isEmpty()));
+        }
+    }
+
+    /** Each task empties its files, so it must have its own. */
+    private static void checkOutput(Arguments arguments) {
+        String pattern = arguments.has("output") ? arguments.text("output") : "/dev/null";
+        boolean byLine = pattern.contains(PLACEHOLDER) && !arguments.operands().isEmpty();
+        if (!pattern.equals("/dev/null")
+                && !byLine
+                && !pattern.replace("%%", "").contains("%j")) {
+            throw new IllegalArgumentException("each task would empty " + pattern
+                    + "; put %j or {} in --output, or for one file redirect this command's output");
         }
     }
 

@@ -63,7 +63,10 @@ final class BulkLog implements Closeable {
         try {
             log.begin(resume);
             return log;
-        } catch (IOException | RuntimeException e) {
+        } catch (IOException e) {
+            file.close();
+            throw Failures.cannot("write the log", path, e);
+        } catch (RuntimeException e) {
             file.close();
             throw e;
         }

@@ -7,9 +7,11 @@ import io.tbon.job.JobResult;
 import io.tbon.job.JobSpec;
 import io.tbon.job.JobSpecBuilder;
 import io.tbon.job.Redirection;
+import io.tbon.job.internal.shared.DescriptorPaths;
 import io.tbon.job.internal.shared.RawText;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.nio.file.FileSystemException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
@@ -91,6 +93,12 @@ public interface Caller {
     /** Returns the file that a raw word names. */
     default Path path(String raw) {
         needOwnProcess();
-        return RawText.path(raw);
+        Path path = RawText.path(raw);
+        try {
+            DescriptorPaths.requirePassed(path);
+        } catch (FileSystemException e) {
+            throw new IllegalArgumentException(e.getMessage(), e);
+        }
+        return path;
     }
 }

@@ -15,6 +15,7 @@ import io.tbon.cli.caller.Failures;
 import io.tbon.cli.command.Arguments;
 import io.tbon.cli.command.Syntax;
 import io.tbon.internal.shared.settings.Values;
+import io.tbon.job.internal.shared.DescriptorPaths;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -97,7 +98,7 @@ public final class TimingReport {
             fields.put("mode", mode);
             COLUMNS.forEach(phase -> fields.put("t_" + phase.name().toLowerCase(Locale.ROOT), seconds.get(phase)));
             // Truncating /dev/stdout would wipe the job's output, where that goes to a file.
-            boolean shared = file.startsWith("/dev/stdout") || file.startsWith("/dev/stderr");
+            boolean shared = DescriptorPaths.numberOf(file) != DescriptorPaths.NONE;
             Files.writeString(file, Console.json(fields), CREATE, shared ? APPEND : TRUNCATE_EXISTING);
         }
     }

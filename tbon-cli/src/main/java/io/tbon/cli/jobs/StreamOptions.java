@@ -8,6 +8,7 @@ import io.tbon.job.JobSpec;
 import io.tbon.job.JobSpecBuilder;
 import io.tbon.job.Redirection;
 import io.tbon.job.Terminal;
+import io.tbon.job.internal.shared.DescriptorPaths;
 import io.tbon.job.internal.shared.RawText;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -41,6 +42,9 @@ final class StreamOptions {
             job.input(!empty && !arguments.has("mock") && !arguments.has("show-map"))
                     .inputRank(Values.integer("--stdin", reader, 0));
         }
+        if (outputIsCallers(arguments)) {
+            job.outputFiles(Payload.EMPTY);
+        }
         return job.lineBreaks(!redirects(arguments)).exitCodesReported(arguments.has("exit-codes"));
     }
 
@@ -49,14 +53,15 @@ final class StreamOptions {
         if (!redirects(arguments)) {
             return null;
         }
-        if (arguments.has("output")) {
+        boolean both = arguments.has("output");
+        if (both && namesStreams(arguments)) {
             throw new IllegalArgumentException("--output cannot go with --stdout, --stderr or --timestamps");
         }
         arguments.caller().needOwnProcess();
         return new Redirection(
-                pattern(arguments, "stdout", spec),
-                pattern(arguments, "stderr", spec),
-                arguments.has("tee"),
+                pattern(arguments, both ? "output" : "stdout", spec),
+                pattern(arguments, both ? "output" : "stderr", spec),
+                !both && arguments.has("tee"),
                 arguments.has("timestamps"),
                 arguments.all("rank-host"));
     }
@@ -72,8 +77,18 @@ final class StreamOptions {
     }
 
     private static boolean redirects(Arguments arguments) {
-        return (arguments.has("stdout") || arguments.has("stderr") || arguments.has("timestamps"))
-                && !arguments.has("show-map");
+        return (namesStreams(arguments) || outputIsCallers(arguments)) && !arguments.has("show-map");
+    }
+
+    private static boolean namesStreams(Arguments arguments) {
+        return arguments.has("stdout") || arguments.has("stderr") || arguments.has("timestamps");
+    }
+
+    /** Only this command can write to its {@code /dev/stdout}, or to a shell's {@code >(gzip)}. */
+    private static boolean outputIsCallers(Arguments arguments) {
+        return arguments.has("output")
+                && !arguments.has("detach")
+                && DescriptorPaths.isUsualName(arguments.raw("output"));
     }
 
     /** Open MPI pads the ranks in its directories' names to the width of the job's size. */

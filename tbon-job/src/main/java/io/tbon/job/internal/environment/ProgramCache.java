@@ -24,7 +24,7 @@ public final class ProgramCache {
     private static final int MAX_FILES = 256;
 
     private static final int SNIFFED_BYTES = 128;
-    private static final Contents NOTHING = new Contents(new SharedLibraries(List.of(), ""), false);
+    private static final Contents NOTHING = new Contents(new SharedLibraries(List.of(), ""), false, "");
 
     private final Map<String, Known> files = new LinkedHashMap<>(16, 0.75f, true);
     private final long settlingSeconds;
@@ -32,10 +32,10 @@ public final class ProgramCache {
     /**
      * What a file holds.
      *
-     *
      * @param isBareScript whether it is text without a {@code #!} line, which the kernel refuses and a shell runs itself
+     * @param shebang what follows {@code #!} on its first line, or empty
      */
-    public record Contents(SharedLibraries libraries, boolean isBareScript) {}
+    public record Contents(SharedLibraries libraries, boolean isBareScript, String shebang) {}
 
     private record Known(FileVersion version, Contents contents) {}
 
@@ -79,11 +79,13 @@ public final class ProgramCache {
     private static Contents read(RandomAccessFile file) throws IOException {
         SharedLibraries libraries = SharedLibraries.of(file);
         if (!libraries.needed().isEmpty()) {
-            return new Contents(libraries, false);
+            return new Contents(libraries, false, "");
         }
         byte[] head = new byte[SNIFFED_BYTES];
         file.seek(0);
         String text = new String(head, 0, Math.max(0, file.read(head)), ISO_8859_1);
-        return new Contents(libraries, text.indexOf('\0') < 0 && !text.startsWith("#!"));
+        return text.startsWith("#!")
+                ? new Contents(libraries, false, text.substring(2).split("\n", 2)[0])
+                : new Contents(libraries, text.indexOf('\0') < 0, "");
     }
 }

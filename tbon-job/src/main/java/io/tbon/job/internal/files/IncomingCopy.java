@@ -4,6 +4,7 @@ import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import io.tbon.Payload;
 import io.tbon.job.internal.files.ListedFile.Kind;
+import io.tbon.job.internal.shared.DescriptorPaths;
 import io.tbon.job.internal.shared.PathBytes;
 import io.tbon.job.internal.shared.Sha256;
 import java.io.Closeable;
@@ -52,6 +53,7 @@ final class IncomingCopy implements Closeable {
 
     /** Makes all that is listed, with the files still empty. */
     void begin() throws IOException {
+        DescriptorPaths.requireNone(named);
         checkWayIsFree();
         Path free = workspace.create();
         if (inUse.isPresent()) {

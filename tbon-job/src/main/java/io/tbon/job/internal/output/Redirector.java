@@ -6,10 +6,13 @@ import static java.nio.file.StandardOpenOption.APPEND;
 import io.tbon.Payload;
 import io.tbon.job.Output;
 import io.tbon.job.Redirection;
+import io.tbon.job.internal.shared.DescriptorPaths;
 import io.tbon.job.internal.shared.PathBytes;
 import io.tbon.job.internal.shared.RawText;
 import java.io.ByteArrayOutputStream;
 import java.io.Closeable;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.AccessDeniedException;
@@ -17,6 +20,7 @@ import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.time.LocalDateTime;
 import java.time.format.DateTimeFormatter;
 import java.util.HashMap;
@@ -25,6 +29,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -44,6 +49,8 @@ public final class Redirector implements Closeable {
     private final Lines outLines = new Lines();
     private final Lines errLines = new Lines();
     private final Map<String, Integer> hostNumbers = new HashMap<>();
+    private final Map<String, String> firstNames = new HashMap<>();
+    private final Map<Object, String> namesByInode = new HashMap<>();
     private final Map<String, Lines> files = new HashMap<>();
     private final Map<String, OutputStream> open = new LinkedHashMap<>(16, 0.75f, true);
 
@@ -61,6 +68,18 @@ public final class Redirector implements Closeable {
                 piece.bytes().writeTo(to);
             }
             owner = Labels.endsLine(piece.bytes()) ? NOBODY : piece.rank();
+        }
+    }
+
+    /** A standard stream. Opened again by its name it would have an offset of its own, and later writes would overlap. */
+    private static final class KeptOpen extends FileOutputStream {
+        KeptOpen(FileDescriptor stream) {
+            super(stream);
+        }
+
+        @Override
+        public void close() {
+            // The process goes on using it.
         }
     }
 
@@ -82,8 +101,8 @@ public final class Redirector implements Closeable {
             boolean isOut = piece.stream() == Output.Stream.STDOUT;
             String name = nameOf(isOut ? how.stdout() : how.stderr(), piece.rank());
             if (!name.isEmpty()) {
-                OutputStream file = open(name);
-                files.computeIfAbsent(name, first -> new Lines()).write(piece, file);
+                String first = begin(name);
+                Objects.requireNonNull(files.get(first)).write(piece, open(first));
             }
             if (name.isEmpty() || how.tee()) {
                 (isOut ? outLines : errLines).write(piece, isOut ? out : err);
@@ -97,11 +116,7 @@ public final class Redirector implements Closeable {
     public void touch(int ranks) throws IOException {
         for (Payload pattern : List.of(how.stdout(), how.stderr())) {
             for (int rank = 0; rank < ranks && !pattern.isEmpty(); rank++) {
-                String name = nameOf(pattern, rank);
-                if (!files.containsKey(name)) {
-                    open(name);
-                    files.put(name, new Lines());
-                }
+                begin(nameOf(pattern, rank));
             }
         }
     }
@@ -113,18 +128,50 @@ public final class Redirector implements Closeable {
         }
     }
 
+    /** Empties a file that is new to this job. Returns the name by which it came first, as {@code log} may have for {@code ./log}. */
+    private String begin(String name) throws IOException {
+        String first = firstNames.get(name);
+        if (first == null) {
+            Path path = pathOf(name);
+            first = Files.isRegularFile(path) ? namesByInode.get(inodeOf(path)) : null;
+            // A file that was removed meanwhile has freed its inode.
+            if (first == null || !Files.exists(pathOf(first)) || !Files.isSameFile(pathOf(first), path)) {
+                first = name;
+                open(name);
+                files.put(name, new Lines());
+                namesByInode.put(inodeOf(path), name);
+            }
+            firstNames.put(name, first);
+        }
+        return first;
+    }
+
+    private static Object inodeOf(Path file) throws IOException {
+        return Files.readAttributes(file, BasicFileAttributes.class).fileKey();
+    }
+
+    private static Path pathOf(String name) {
+        return PathBytes.toPath(RawText.bytes(name));
+    }
+
     private OutputStream open(String name) throws IOException {
         OutputStream file = open.get(name);
         if (file == null) {
             if (open.size() == MAX_OPEN_FILES) {
                 closeOldest();
             }
-            Path path = PathBytes.toPath(RawText.bytes(name));
+            Path path = pathOf(name);
             try {
                 if (path.getParent() != null && !Files.isDirectory(path.getParent())) {
                     Files.createDirectories(path.getParent());
                 }
-                file = files.containsKey(name) ? Files.newOutputStream(path, APPEND) : Files.newOutputStream(path);
+                file = switch (DescriptorPaths.requirePassed(path)) {
+                    case DescriptorPaths.NONE ->
+                        files.containsKey(name) ? Files.newOutputStream(path, APPEND) : Files.newOutputStream(path);
+                    case 1 -> new KeptOpen(FileDescriptor.out);
+                    case 2 -> new KeptOpen(FileDescriptor.err);
+                    default -> Files.newOutputStream(path, APPEND);
+                };
             } catch (AccessDeniedException e) {
                 throw new IOException(e.getFile() + ": permission denied", e);
             } catch (NoSuchFileException e) {

@@ -1,7 +1,8 @@
 package io.tbon.job.internal.posix;
 
+import io.tbon.Threads;
 import io.tbon.jni.internal.shared.Libc;
-import io.tbon.job.internal.shared.PathBytes;
+import io.tbon.job.internal.shared.DescriptorPaths;
 import io.tbon.job.internal.shared.RawText;
 import java.io.File;
 import java.io.IOException;
@@ -39,13 +40,22 @@ public final class Descriptors {
         return ends;
     }
 
-    /** Creates or empties a file, and makes the directories that it lacks. Writes append, so that two streams can share it. */
+    /**
+     * Creates or empties a job's file, and makes the directories that it lacks. Writes append, so that two streams can share it.
+     *
+     * @param path raw and absolute
+     */
     public static int create(String path) throws SystemException {
+        try {
+            DescriptorPaths.requireNone(RawText.path(path));
+        } catch (IOException e) {
+            throw new SystemException(SystemException.EACCES, Threads.explain(e));
+        }
         int flags = Libc.O_WRONLY | Libc.O_CREAT | Libc.O_TRUNC | Libc.O_APPEND | Libc.O_CLOEXEC;
         int fd = Libc.open(Libc.cString(path), flags, 0666);
         if (fd < 0 && Libc.errno() == SystemException.ENOENT) {
             try {
-                Files.createDirectories(PathBytes.toPath(RawText.bytes(path.substring(0, path.lastIndexOf('/') + 1))));
+                Files.createDirectories(RawText.path(path.substring(0, path.lastIndexOf('/') + 1)));
             } catch (IOException e) {
                 throw new SystemException(
                         e instanceof AccessDeniedException ? SystemException.EACCES : SystemException.ENOENT);

@@ -18,7 +18,11 @@ public final class SystemException extends IOException {
     private final int errno;
 
     SystemException(int errno) {
-        super(RawText.decode(Libc.stringAt(Libc.strerror(errno))));
+        this(errno, RawText.decode(Libc.stringAt(Libc.strerror(errno))));
+    }
+
+    SystemException(int errno, String message) {
+        super(message);
         this.errno = errno;
     }
 

@@ -5,6 +5,7 @@ import io.tbon.job.JobResult;
 import io.tbon.job.JobSpec;
 import io.tbon.job.Program;
 import io.tbon.job.ResourceLimits;
+import io.tbon.job.internal.environment.ProgramCache;
 import io.tbon.job.internal.environment.RankEnvironment;
 import io.tbon.job.internal.environment.ScriptVariables;
 import io.tbon.job.internal.posix.ChildLimits;
@@ -25,6 +26,7 @@ final class RankCommand {
     final Map<String, String> variables;
 
     private final String name;
+    private final String shebang;
     private final LowDescriptors lowDescriptors;
     private final Spawn spawn;
     private final ScriptVariables scripts;
@@ -58,7 +60,9 @@ final class RankCommand {
         scripts = new ScriptVariables(spec, assignment.spaces().get(0), shared);
         variables = shared.variables;
         shared.adaptTo(host.programs, path, words, directory);
-        if (host.programs.contentsOf(path).isBareScript()) {
+        ProgramCache.Contents contents = host.programs.contentsOf(path);
+        shebang = contents.shebang();
+        if (contents.isBareScript()) {
             words.set(0, path);
             words.add(0, "sh");
             path = "/bin/sh";
@@ -90,9 +94,15 @@ final class RankCommand {
             return lowDescriptors.start(spawn, entries.toString(), stdin, stdout, stderr, pmi);
         } catch (SystemException e) {
             throw e.errno() == SystemException.ENOENT
-                    ? StartFailure.ofPath(JobResult.CANNOT_RUN, "run", name, "its interpreter was not found")
+                    ? StartFailure.ofPath(JobResult.CANNOT_RUN, "run", name, missingInterpreter())
                     : StartFailure.ofPath(JobResult.CANNOT_RUN, "run", name, e);
         }
+    }
+
+    private String missingInterpreter() {
+        String interpreter = shebang.isEmpty() ? "" : " '" + RawText.decode(shebang.strip()) + "'";
+        return "its interpreter" + interpreter + " was not found"
+                + (shebang.endsWith("\r") ? "; the script has Windows line ends, which dos2unix removes" : "");
     }
 
     /** A job's ranks seldom differ in the names that are their own. */
