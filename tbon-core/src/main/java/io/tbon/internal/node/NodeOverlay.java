@@ -13,28 +13,14 @@ import io.tbon.Timings;
 import io.tbon.Topology;
 import io.tbon.UnknownBrokerException;
 import io.tbon.internal.control.Identity;
-import io.tbon.internal.journal.Suspensions;
-import io.tbon.internal.lifecycle.Admission;
-import io.tbon.internal.lifecycle.CloseHandshake;
-import io.tbon.internal.lifecycle.Joiner;
-import io.tbon.internal.lifecycle.LifeCycle;
-import io.tbon.internal.lifecycle.Milestones;
-import io.tbon.internal.lifecycle.RollCall;
-import io.tbon.internal.lifecycle.Services;
 import io.tbon.internal.lifecycle.Termination;
 import io.tbon.internal.loop.Draining;
 import io.tbon.internal.loop.DurationCounts;
 import io.tbon.internal.loop.Loop;
 import io.tbon.internal.loop.LoopFuture;
-import io.tbon.internal.loop.Timers;
 import io.tbon.internal.loop.UserCode;
-import io.tbon.internal.membership.FailureDetector;
 import io.tbon.internal.membership.Members;
-import io.tbon.internal.membership.ProcessState;
-import io.tbon.internal.messaging.Calls;
-import io.tbon.internal.messaging.EdgeCredit;
 import io.tbon.internal.observe.Gauges;
-import io.tbon.internal.observe.Observer;
 import io.tbon.internal.observe.ProcessMetrics;
 import io.tbon.internal.wire.Outcome;
 import io.tbon.internal.wire.Traffic;
@@ -50,26 +36,10 @@ public abstract class NodeOverlay implements Overlay {
     private final Settings settings;
     private final Loop loop;
     private final Traffic traffic;
-    private final Timers timers;
-    private final Timings timings;
-    private final ProcessState state;
+    private final Node node;
     private final Members members;
-    private final Milestones milestones;
-    private final List<Broker> brokers;
-    private final Services services;
-    private final Calls calls;
-    private final EdgeCredit credit;
-    private final Suspensions suspensions;
-    private final RollCall rollCall;
-    private final Joiner joiner;
-    private final CloseHandshake handshake;
     private final Termination termination;
-    private final FailureDetector detector;
-    private final Admission admission;
-    private final LifeCycle lifeCycle;
-    private final List<Draining> tables;
-    private final Observer observer;
-    private final UserCode userCode;
+    private final List<Broker> brokers;
     private final DurationCounts passes = new DurationCounts();
 
     @SuppressWarnings("this-escape") // The brokers only keep the reference, to hand it out later.
@@ -77,28 +47,12 @@ public abstract class NodeOverlay implements Overlay {
         this.settings = settings;
         this.loop = loop;
         this.traffic = traffic;
-        Node node = new Node(settings, self, loop, wire, this);
-        timers = node.timers;
-        timings = node.timings;
-        state = node.state;
+        node = new Node(settings, self, loop, wire, this);
         members = node.members;
-        milestones = node.milestones;
-        brokers = Collections.unmodifiableList(node.brokers.all);
-        services = node.brokers.services;
-        calls = node.brokers.calls;
-        credit = node.brokers.credit;
-        suspensions = node.suspensions;
-        rollCall = node.life.rollCall;
-        joiner = node.life.joiner;
-        handshake = node.life.handshake;
         termination = node.life.termination;
-        detector = node.life.detector;
-        admission = node.life.admission;
-        lifeCycle = node.life.lifeCycle;
-        tables = node.tables;
-        observer = node.observer;
-        userCode = node.userCode;
-        observer.measure(new Gauges(traffic, passes, calls.latencies(), services, userCode));
+        brokers = Collections.unmodifiableList(node.brokers.all);
+        node.observer.measure(
+                new Gauges(traffic, passes, node.brokers.calls.latencies(), node.brokers.services, node.userCode));
     }
 
     /** The tasks that other threads have handed to the loop. */
@@ -107,13 +61,13 @@ public abstract class NodeOverlay implements Overlay {
     /** Begins the start, from any thread, now that this process listens. */
     protected final void open(long openedNs) {
         loop.execute(() -> {
-            timings.record(Phase.ALLOC, settings.allocNs());
-            timings.record(Phase.URI, settings.uriNs() + loop.nowNs() - openedNs);
-            detector.begin();
+            node.timings.record(Phase.ALLOC, settings.allocNs());
+            node.timings.record(Phase.URI, settings.uriNs() + loop.nowNs() - openedNs);
+            node.life.detector.begin();
             if (process() == 0) {
-                admission.open();
+                node.life.admission.open();
             }
-            lifeCycle.open();
+            node.life.lifeCycle.open();
         });
     }
 
@@ -122,7 +76,7 @@ public abstract class NodeOverlay implements Overlay {
         if (process() == 0) {
             throw new IllegalStateException("process 0 hosts the root, and joins nobody; set the builder's process");
         }
-        loop.execute(() -> joiner.join(contact, address));
+        loop.execute(() -> node.life.joiner.join(contact, address));
     }
 
     /** Begins to close, from any thread. */
@@ -132,20 +86,20 @@ public abstract class NodeOverlay implements Overlay {
 
     /** For the loop: runs the timers that are due, and returns how many. */
     public final int expireTimers() {
-        return timers.expire(loop.nowNs());
+        return node.timers.expire(loop.nowNs());
     }
 
     public final long nanosUntilTimer() {
-        return timers.nanosUntilNext(loop.nowNs());
+        return node.timers.nanosUntilNext(loop.nowNs());
     }
 
     /** Whether all that is left is to send what waits, free the carrier and call {@link #onClosed}. */
     public final boolean isFinished() {
-        return handshake.isFinished();
+        return node.life.handshake.isFinished();
     }
 
     public final void onClosed() {
-        termination.onClosed(milestones);
+        termination.onClosed(node.milestones);
     }
 
     /** Stops this process, and never the JVM, after a fault of this code. */
@@ -155,10 +109,10 @@ public abstract class NodeOverlay implements Overlay {
 
     /** The carrier could not do something, such as accept a stream. In a running instance that costs at most one link. */
     public final void onCarrierFault(Throwable fault) {
-        if (state.isPlannedStart() || members.hasOneProcess() || fault instanceof Error) {
+        if (node.state.isPlannedStart() || members.hasOneProcess() || fault instanceof Error) {
             termination.onFault(fault);
         } else {
-            userCode.warn(UserCode.ANY_BROKER, "a link of process " + process() + " may not work", fault);
+            node.userCode.warn(UserCode.ANY_BROKER, "a link of process " + process() + " may not work", fault);
         }
     }
 
@@ -168,12 +122,12 @@ public abstract class NodeOverlay implements Overlay {
     }
 
     public final List<Draining> tables() {
-        return tables;
+        return node.tables;
     }
 
     /** The bytes that credit and the journal's window bound: other processes' that wait here, and all that waits for the carrier. */
     public final long queuedBytes() {
-        return credit.heldBytes() + traffic.backlogBytes;
+        return node.brokers.credit.heldBytes() + traffic.backlogBytes;
     }
 
     @Override
@@ -200,7 +154,7 @@ public abstract class NodeOverlay implements Overlay {
             throw new UnknownBrokerException(
                     "broker " + id + " is in another process; this one has " + members.local());
         }
-        return services.broker(id);
+        return node.brokers.services.broker(id);
     }
 
     @Override
@@ -210,7 +164,7 @@ public abstract class NodeOverlay implements Overlay {
 
     @Override
     public final <T extends Service> Optional<T> service(String name, Class<T> type) {
-        return Optional.ofNullable(type.cast(services.ofProcess(name)));
+        return Optional.ofNullable(type.cast(node.brokers.services.ofProcess(name)));
     }
 
     @Override
@@ -220,22 +174,22 @@ public abstract class NodeOverlay implements Overlay {
 
     @Override
     public final Timings timings() {
-        return timings;
+        return node.timings;
     }
 
     @Override
     public final Counters counters() {
-        return new ProcessCounters(this, traffic, calls, credit);
+        return new ProcessCounters();
     }
 
     @Override
     public final CompletableFuture<List<LogEntry>> logs() {
-        return observer.recentLogs();
+        return node.observer.recentLogs();
     }
 
     @Override
     public final CompletableFuture<List<LogEntry>> logs(Duration deadline) {
-        return observer.recentLogs(deadline);
+        return node.observer.recentLogs(deadline);
     }
 
     @Override
@@ -245,37 +199,37 @@ public abstract class NodeOverlay implements Overlay {
 
     @Override
     public final CompletableFuture<Void> joined() {
-        return milestones.joined();
+        return node.milestones.joined();
     }
 
     @Override
     public final CompletableFuture<Void> ready() {
-        return milestones.ready();
+        return node.milestones.ready();
     }
 
     @Override
     public final StartProgress progress() {
         requireRoot("knows how far the start is");
-        return rollCall.progress();
+        return node.life.rollCall.progress();
     }
 
     @Override
     public final String obstacle() {
-        return process() != 0 && state.isJoining() ? joiner.obstacle() : "";
+        return process() != 0 && node.state.isJoining() ? node.life.joiner.obstacle() : "";
     }
 
     @Override
     public final CompletableFuture<Void> suspend() {
         requireRoot("can suspend the instance");
         CompletableFuture<Void> everywhere = new LoopFuture<>(loop);
-        loop.execute(() -> suspensions.suspend(everywhere));
+        loop.execute(() -> node.suspensions.suspend(everywhere));
         return everywhere;
     }
 
     @Override
     public final void resume() {
         requireRoot("can resume the instance");
-        loop.execute(suspensions::resume);
+        loop.execute(node.suspensions::resume);
     }
 
     @Override
@@ -302,17 +256,70 @@ public abstract class NodeOverlay implements Overlay {
 
     @Override
     public final void abort(String reason) {
-        loop.execute(() -> termination.requestStop(state.failure(reason)));
+        loop.execute(() -> termination.requestStop(node.state.failure(reason)));
     }
 
     @Override
     public final CompletableFuture<Void> closed() {
-        return milestones.closed();
+        return node.milestones.closed();
     }
 
     private void requireRoot(String what) {
         if (process() != 0) {
             throw new IllegalStateException("only the root's process " + what + ", and this is process " + process());
+        }
+    }
+
+    /** The public face of what the parts count. */
+    private final class ProcessCounters implements Counters {
+        @Override
+        public long messagesSent() {
+            return traffic.messagesSent;
+        }
+
+        @Override
+        public long messagesReceived() {
+            return traffic.messagesReceived;
+        }
+
+        @Override
+        public long bytesSent() {
+            return traffic.bytesSent;
+        }
+
+        @Override
+        public long bytesReceived() {
+            return traffic.bytesReceived;
+        }
+
+        @Override
+        public long messagesFromParent(int broker) {
+            return traffic.fromParent(broker(broker).id());
+        }
+
+        @Override
+        public long messagesFromChildren(int broker) {
+            return traffic.fromChildren(broker(broker).id());
+        }
+
+        @Override
+        public long datagramsRejected() {
+            return traffic.datagramsRejected;
+        }
+
+        @Override
+        public long backlogBytes() {
+            return traffic.backlogBytes + node.brokers.credit.waitingBytes();
+        }
+
+        @Override
+        public long queuedTasks() {
+            return NodeOverlay.this.queuedTasks();
+        }
+
+        @Override
+        public long requestsInFlight() {
+            return node.brokers.calls.count();
         }
     }
 }
