@@ -6,9 +6,7 @@ import io.tbon.Group;
 import io.tbon.Payload;
 import io.tbon.Reducer;
 import io.tbon.TbonException;
-import io.tbon.internal.loop.Loop;
 import io.tbon.internal.loop.LoopFuture;
-import io.tbon.internal.messaging.Router;
 import io.tbon.internal.wire.Frame;
 import io.tbon.internal.wire.Kind;
 import io.tbon.internal.wire.Outcome;
@@ -21,8 +19,6 @@ import org.jspecify.annotations.Nullable;
 /** One broker's operations in a group. Each is a reduction, and they go up the tree one at a time. */
 final class GroupMember implements Group {
     private final Groups groups;
-    private final Loop loop;
-    private final Router router;
     private final int broker;
     private final String name;
     private final BrokerSet members;
@@ -46,10 +42,8 @@ final class GroupMember implements Group {
 
     private record Operation(GroupOperation agreed, Outcome part, CompletableFuture<Payload> result) {}
 
-    GroupMember(Groups groups, Loop loop, Router router, int broker, String name, BrokerSet members) {
+    GroupMember(Groups groups, int broker, String name, BrokerSet members) {
         this.groups = groups;
-        this.loop = loop;
-        this.router = router;
         this.broker = broker;
         this.name = name;
         this.members = members;
@@ -90,7 +84,7 @@ final class GroupMember implements Group {
 
     @Override
     public void close() {
-        loop.execute(() -> {
+        groups.loop.execute(() -> {
             if (!closing) {
                 CompletableFuture<Payload> left = new CompletableFuture<>();
                 left.whenComplete((nothing, thrown) -> groups.remove(broker, name));
@@ -129,7 +123,7 @@ final class GroupMember implements Group {
             int apex = current.agreed.span().apex();
             apexForgot |= gone.contains(apex);
             Frame recall = Frame.of(Kind.RECALL, completed + 1, 0, name).between(broker, apex);
-            router.route(apexForgot ? recall.withHead(current.agreed.head()) : recall);
+            groups.router.route(apexForgot ? recall.withHead(current.agreed.head()) : recall);
         }
     }
 
@@ -137,9 +131,9 @@ final class GroupMember implements Group {
         Frame answer = Frame.of(Kind.WITNESS, inquiry.id(), inquiry.id() == completed ? 1 : 0, name)
                 .between(broker, inquiry.origin());
         if (inquiry.id() == completed && evidence != null) {
-            router.route(answer.with(evidence));
+            groups.router.route(answer.with(evidence));
         } else if (inquiry.id() == completed + 1 && current != null && !current.agreed.isSameForAll()) {
-            router.route(answer.with(current.part));
+            groups.router.route(answer.with(current.part));
         }
     }
 
@@ -158,8 +152,8 @@ final class GroupMember implements Group {
     private CompletableFuture<Payload> submit(String operation, Reducer reducer, int target, Payload payload) {
         Objects.requireNonNull(reducer.name(), "the reducer's name");
         Objects.requireNonNull(payload, "payload");
-        CompletableFuture<Payload> result = new LoopFuture<>(loop);
-        loop.execute(() -> enqueue(operation, reducer, target, payload, result));
+        CompletableFuture<Payload> result = new LoopFuture<>(groups.loop);
+        groups.loop.execute(() -> enqueue(operation, reducer, target, payload, result));
         return result;
     }
 
@@ -186,7 +180,7 @@ final class GroupMember implements Group {
         Operation next = current;
         if (next != null) {
             Outcome part = refusal != null ? refusal : next.part;
-            router.toSelf(broker, Frame.of(Kind.CONTRIBUTION, completed + 1, 1, name, next.agreed.head(), part));
+            groups.router.toSelf(broker, Frame.of(Kind.CONTRIBUTION, completed + 1, 1, name, next.agreed.head(), part));
         }
     }
 

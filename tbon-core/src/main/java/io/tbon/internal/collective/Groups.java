@@ -25,10 +25,11 @@ import org.jspecify.annotations.Nullable;
 
 /** The open groups of this process's brokers. */
 public final class Groups implements EpochListener, Draining {
+    final Loop loop;
+    final Router router;
+
     private final Members members;
     private final ProcessState state;
-    private final Loop loop;
-    private final Router router;
     private final Reducers reducers;
     private final GroupOperation.Cache operations;
     private final Map<Key, GroupMember> open = Collections.synchronizedMap(new LinkedHashMap<>());
@@ -47,8 +48,8 @@ public final class Groups implements EpochListener, Draining {
 
     /** Any thread may call this. */
     public Group open(int broker, String name, BrokerSet brokers) {
-        GroupMember member = open.computeIfAbsent(
-                new Key(broker, name), key -> new GroupMember(this, loop, router, broker, name, brokers));
+        GroupMember member =
+                open.computeIfAbsent(new Key(broker, name), key -> new GroupMember(this, broker, name, brokers));
         if (!members.absent().isEmpty()) {
             // By its first operation an absent member may have come, and know nothing of it.
             loop.execute(member::checkStanding);

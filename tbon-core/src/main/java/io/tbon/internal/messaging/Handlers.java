@@ -24,9 +24,9 @@ public final class Handlers implements EpochListener, Draining {
     private static final int PATIENCE = 4;
 
     final UserCode userCode;
+    final Members members;
+    final Loop loop;
 
-    private final Members members;
-    private final Loop loop;
     private final Timers timers;
     private final Router router;
     private final Endpoints endpoints;
@@ -78,8 +78,6 @@ public final class Handlers implements EpochListener, Draining {
         } else {
             Invocation invocation = new Invocation(
                     this,
-                    members,
-                    loop,
                     endpoints.broker(asked.to()),
                     asked,
                     answerTo,

@@ -2,9 +2,7 @@ package io.tbon.internal.messaging;
 
 import io.tbon.Broker;
 import io.tbon.Payload;
-import io.tbon.internal.loop.Loop;
 import io.tbon.internal.loop.LoopFuture;
-import io.tbon.internal.membership.Members;
 import io.tbon.internal.wire.Frame;
 import io.tbon.internal.wire.Outcome;
 import java.util.ArrayList;
@@ -23,8 +21,6 @@ final class Invocation {
     final int sender;
 
     private final Handlers handlers;
-    private final Members members;
-    private final Loop loop;
     private final long id;
     private final @Nullable ReplyWriter stream;
     private List<Runnable> cancelActions = List.of();
@@ -34,16 +30,8 @@ final class Invocation {
     private boolean cancelled;
 
     Invocation(
-            Handlers handlers,
-            Members members,
-            Loop loop,
-            Broker broker,
-            Frame asked,
-            Consumer<Outcome> answerTo,
-            @Nullable ReplyWriter stream) {
+            Handlers handlers, Broker broker, Frame asked, Consumer<Outcome> answerTo, @Nullable ReplyWriter stream) {
         this.handlers = handlers;
-        this.members = members;
-        this.loop = loop;
         this.broker = broker;
         this.stream = stream;
         this.answerTo = answerTo;
@@ -56,8 +44,8 @@ final class Invocation {
         if (stream == null) {
             throw new IllegalStateException("'" + topic + "' answers with a stream, so ask for one");
         }
-        CompletableFuture<Void> room = new LoopFuture<>(loop);
-        loop.execute(() -> {
+        CompletableFuture<Void> room = new LoopFuture<>(handlers.loop);
+        handlers.loop.execute(() -> {
             if (stream.isPastLimit()) {
                 finish(Outcome.Failure.LIMIT.because("'" + topic + "' ran more than " + ReplyWriter.LIMIT_BYTES
                         + " bytes ahead of its reader; wait for each emit"));
@@ -72,7 +60,7 @@ final class Invocation {
     }
 
     void onCancel(Runnable action) {
-        loop.execute(() -> {
+        handlers.loop.execute(() -> {
             if (cancelled) {
                 handlers.userCode.run(broker.id(), action);
             } else if (outcome == null) {
@@ -87,15 +75,15 @@ final class Invocation {
     }
 
     boolean isCurrent() {
-        return epoch == members.epoch();
+        return epoch == handlers.members.epoch();
     }
 
     void finishSoon(Outcome result) {
-        loop.execute(() -> finish(result));
+        handlers.loop.execute(() -> finish(result));
     }
 
     void askedAgain(Consumer<Outcome> newAnswerTo) {
-        epoch = members.epoch();
+        epoch = handlers.members.epoch();
         answerTo = newAnswerTo;
         if (stream != null) {
             stream.sendAgain();
@@ -137,7 +125,8 @@ final class Invocation {
         }
         outcome = result;
         cancelActions = List.of();
-        if (members.hasOneProcess()) { // Nothing is ever sent again, so the outcome need not wait for a release.
+        if (handlers.members.hasOneProcess()) {
+            // Nothing is ever sent again, so the outcome need not wait for a release.
             handlers.release(broker.id(), id);
         }
         if (isCurrent()) {
