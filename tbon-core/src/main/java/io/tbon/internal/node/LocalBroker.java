@@ -91,22 +91,18 @@ final class LocalBroker implements Broker {
 
     @Override
     public CompletableFuture<BrokerSet> multicast(BrokerSet targets, String topic, Payload payload, Duration deadline) {
-        return targets.isEmpty()
-                ? CompletableFuture.completedFuture(targets)
-                : spread(
-                        targets,
-                        topic,
-                        payload,
-                        BuiltInReducer.DISCARD,
-                        deadline,
-                        (nothing, missing) -> targets.minus(missing));
+        if (targets.isEmpty()) {
+            return CompletableFuture.completedFuture(targets);
+        }
+        Calls.Decoder<BrokerSet> reached = (nothing, missing) -> targets.minus(missing);
+        return spread(targets, topic, payload, deadline, strict(BuiltInReducer.DISCARD, topic, reached));
     }
 
     @Override
     public CompletableFuture<Reduction> query(
             BrokerSet targets, String topic, Payload payload, Reducer reducer, Duration deadline) {
         prepareQuery(targets, reducer);
-        return spread(targets, topic, payload, reducer, deadline, Reduction::new);
+        return spread(targets, topic, payload, deadline, strict(reducer, topic, Reduction::new));
     }
 
     @Override
@@ -191,19 +187,8 @@ final class LocalBroker implements Broker {
         parts.loop.execute(() -> parts.reducers.learn(reducer));
     }
 
-    private <T> CompletableFuture<T> spread(
-            BrokerSet targets,
-            String topic,
-            Payload payload,
-            Reducer reducer,
-            Duration deadline,
-            Calls.Decoder<T> decoder) {
-        return spread(
-                targets,
-                topic,
-                payload,
-                deadline,
-                new QueryAnswers.Strict<>(parts.members, parts.reducers, reducer, topic, decoder));
+    private <T> QueryAnswers<T> strict(Reducer reducer, String topic, Calls.Decoder<T> decoder) {
+        return new QueryAnswers.Strict<>(parts.members, parts.reducers, reducer, topic, decoder);
     }
 
     private <T> CompletableFuture<T> spread(
