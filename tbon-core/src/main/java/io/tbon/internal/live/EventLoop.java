@@ -7,11 +7,12 @@ import java.io.IOException;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 import org.agrona.LangUtil;
-import org.agrona.concurrent.Agent;
 import org.jspecify.annotations.Nullable;
 
 /** One pass over the tasks, the timers, the wire and Aeron, and the thread that repeats it and sleeps in between. */
-final class EventLoop implements Agent {
+final class EventLoop {
+    static final String NAME = "tbon-loop";
+
     private static final long LONGEST_SLEEP_NS = 1_000_000_000;
     private static final long BACKLOG_SLEEP_NS = 10_000_000;
     private static final long HELPER_PAUSE_NS = 100_000;
@@ -53,8 +54,7 @@ final class EventLoop implements Agent {
         }
     }
 
-    @Override
-    public int doWork() {
+    int doWork() {
         return doWork(true);
     }
 
@@ -86,11 +86,6 @@ final class EventLoop implements Agent {
         }
         inPass = false;
         return work;
-    }
-
-    @Override
-    public String roleName() {
-        return "tbon-loop";
     }
 
     boolean isInPass() {

@@ -176,7 +176,7 @@ public final class LiveOverlay extends NodeOverlay {
 
             @Override
             public String roleName() {
-                return loop.roleName();
+                return EventLoop.NAME;
             }
         };
     }
@@ -211,7 +211,7 @@ public final class LiveOverlay extends NodeOverlay {
     private void begin(long openedNs, Threads source) {
         open(openedNs);
         if (!drivenByCaller) {
-            thread = source.onFailure(loop::die).startKeepingJvmAlive(loop.roleName(), loop::runToEnd);
+            thread = source.onFailure(loop::die).startKeepingJvmAlive(EventLoop.NAME, loop::runToEnd);
         }
     }
 
