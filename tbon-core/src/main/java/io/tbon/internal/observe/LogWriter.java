@@ -19,8 +19,9 @@ final class LogWriter {
     private final Broker broker;
     private final System.@Nullable Logger chosen;
     private final ArrayDeque<LogEntry> queue = new ArrayDeque<>();
+
+    /** Not done while a thread is writing. */
     private CompletableFuture<Void> idle = CompletableFuture.completedFuture(null);
-    private boolean writing;
 
     LogWriter(Broker broker, System.@Nullable Logger chosen) {
         this.broker = broker;
@@ -39,7 +40,7 @@ final class LogWriter {
 
     /** Completes on the loop thread when all is written, or when the logger is not to be waited for. */
     synchronized CompletableFuture<Void> flush() {
-        if (!writing) {
+        if (idle.isDone()) {
             return CompletableFuture.completedFuture(null);
         }
         CompletableFuture<Void> done = idle.thenRunAsync(() -> {}, broker);
@@ -53,10 +54,9 @@ final class LogWriter {
             queue.remove();
         }
         queue.add(entry);
-        if (writing) {
+        if (!idle.isDone()) {
             return false;
         }
-        writing = true;
         idle = new CompletableFuture<>();
         return true;
     }
@@ -89,7 +89,6 @@ final class LogWriter {
     }
 
     private synchronized void stopWriting() {
-        writing = false;
         idle.complete(null);
     }
 }
