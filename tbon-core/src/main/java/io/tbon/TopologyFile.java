@@ -3,32 +3,27 @@ package io.tbon;
 import io.tbon.internal.shared.TextFile;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.StringTokenizer;
 import org.agrona.collections.IntArrayList;
 
 /** Reads a topology from a file of {@code child parent} lines. */
 final class TopologyFile {
-    private final IntArrayList parents = new IntArrayList();
-
     private TopologyFile() {}
 
     static Topology read(Path file) throws IOException {
-        TopologyFile pairs = new TopologyFile();
-        TextFile.forEachLine(file, (number, line) -> pairs.add(line));
+        IntArrayList parents = new IntArrayList();
+        TextFile.forEachLine(file, (number, line) -> add(line, parents));
         try {
-            if (pairs.parents.isEmpty()) {
+            if (parents.isEmpty()) {
                 throw new IllegalArgumentException("no 'child parent' pairs");
             }
-            int[] parents = new int[pairs.parents.size()];
-            Arrays.setAll(parents, pairs.parents::getInt);
-            return Topology.ofParents(parents);
+            return Topology.ofParents(parents.toIntArray());
         } catch (IllegalArgumentException e) {
             throw new IllegalArgumentException(file + ": " + e.getMessage(), e);
         }
     }
 
-    private void add(String line) {
+    private static void add(String line, IntArrayList parents) {
         int comment = line.indexOf('#');
         StringTokenizer words = new StringTokenizer(comment < 0 ? line : line.substring(0, comment));
         if (!words.hasMoreTokens()) {

@@ -7,6 +7,7 @@ import io.tbon.PayloadWriter;
 import io.tbon.Reducer;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -105,7 +106,7 @@ public final class BuiltInReducer implements Reducer {
     public static Payload fromHistogram(Histogram histogram) {
         byte[] bytes = new byte[histogram.getNeededByteBufferCapacity()];
         int length = histogram.encodeIntoByteBuffer(ByteBuffer.wrap(bytes));
-        return Payload.wrap(Payload.wrap(bytes, 0, length).toArray());
+        return Payload.wrap(Arrays.copyOf(bytes, length));
     }
 
     public static Histogram toHistogram(Payload encoded) {

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import io.tbon.Broker;
 import io.tbon.Group;
 import io.tbon.Payload;
-import io.tbon.PayloadWriter;
 import io.tbon.Phase;
 import io.tbon.Reducer;
 import io.tbon.pmi.internal.protocol.MisuseException;
@@ -13,6 +12,7 @@ import io.tbon.pmi.internal.store.Batch;
 import io.tbon.pmi.internal.store.Entry;
 import java.nio.ByteBuffer;
 import java.util.BitSet;
+import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -218,11 +218,7 @@ public final class BrokerPart {
                 other.group.allGather(Payload.EMPTY);
             }
         }
-        return group.allGather(data).thenApply(parts -> {
-            PayloadWriter all = Payload.writer();
-            parts.values().forEach(all::append);
-            return all.build();
-        });
+        return group.allGather(data).thenApply(parts -> Payload.concat(List.copyOf(parts.values())));
     }
 
     synchronized NodeAttributes attributes() {
