@@ -70,7 +70,7 @@ final class Hosting implements Namespaces.Source, JobStore.PmixPeer {
 
     /** Makes the job known to libpmix. Blocks. */
     void register() throws IOException {
-        if (!host.namespaces.add(namespace(), this)) {
+        if (!host.namespaces.add(this)) {
             throw new IOException("one libpmix cannot serve two processes of a tree");
         }
         PmixHost.await(host.register(namespace(), localRanks, job.describe()));
@@ -83,7 +83,7 @@ final class Hosting implements Namespaces.Source, JobStore.PmixPeer {
         part.job().servePmix(null);
         service.hosted.remove(namespace(), this);
         requests.close();
-        host.namespaces.remove(namespace(), this);
+        host.namespaces.remove(this);
         broker().execute(() -> fetches.forEach(fetch -> fetch.fail("the job has ended")));
     }
 

@@ -25,14 +25,14 @@ final class Namespaces {
     }
 
     /** Gives false if the name is in use. */
-    synchronized boolean add(String namespace, Hosting job) {
-        return hosted.putIfAbsent(namespace, job) == null;
+    synchronized boolean add(Hosting job) {
+        return hosted.putIfAbsent(job.namespace(), job) == null;
     }
 
     /** Takes a job away from libpmix, with the guests that only it needed. */
-    synchronized void remove(String namespace, Hosting job) {
-        if (hosted.remove(namespace, job)) {
-            host.deregister(namespace);
+    synchronized void remove(Hosting job) {
+        if (hosted.remove(job.namespace(), job)) {
+            host.deregister(job.namespace());
             for (Guest guest : List.copyOf(guests.values())) {
                 if (guest.partners.remove(job) && guest.partners.isEmpty()) {
                     dismiss(guest);
