@@ -42,7 +42,7 @@ public final class Exchange {
      * and close it.
      *
      * @param name one that no other job has had, such as {@link KeySpace#uniqueName}: up to 200 letters, digits, dots,
-     *     hyphens and underscores
+     *     hyphens, underscores, at signs and plus signs
      */
     public KeySpace open(Broker broker, String name, RankMap map) {
         return new KeySpace(ExchangeService.of(broker.overlay()).open(broker, name, map));
