@@ -1,6 +1,7 @@
 package io.tbon.perf.sweep;
 
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 
 /**
@@ -27,10 +28,15 @@ public record Series(Point point, List<Sample> samples) {
 
     /** Returns a measure's statistics over the samples that succeeded, unless none of them has it. */
     public Optional<Summary> summary(Measure measure) {
-        double[] seconds = succeeded().stream()
-                .filter(sample -> sample.seconds().containsKey(measure))
-                .mapToDouble(sample -> sample.seconds().getOrDefault(measure, Double.NaN))
-                .toArray();
+        double[] seconds = seconds(measure);
         return seconds.length == 0 ? Optional.empty() : Optional.of(new Summary(seconds));
+    }
+
+    double[] seconds(Measure measure) {
+        return succeeded().stream()
+                .map(sample -> sample.seconds().get(measure))
+                .filter(Objects::nonNull)
+                .mapToDouble(Double::doubleValue)
+                .toArray();
     }
 }

@@ -53,13 +53,10 @@ final class SweepFiles implements Closeable {
 
     private static Map<Point, Histogram> histogramsOf(SweepResult result, Measure measure) {
         Map<Point, Histogram> histograms = new LinkedHashMap<>();
-        for (Sample sample : result.series().stream()
-                .flatMap(series -> series.samples().stream())
-                .toList()) {
-            Double seconds = sample.seconds().get(measure);
-            if (seconds != null && sample.failure() == null) {
+        for (Series series : result.series()) {
+            for (double seconds : series.seconds(measure)) {
                 histograms
-                        .computeIfAbsent(sample.point(), any -> Latencies.newHistogram())
+                        .computeIfAbsent(series.point(), any -> Latencies.newHistogram())
                         .recordValue(Math.round(seconds * 1e9));
             }
         }
