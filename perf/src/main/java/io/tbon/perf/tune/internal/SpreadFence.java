@@ -42,7 +42,7 @@ public final class SpreadFence {
         Placement placement = root.overlay().placement();
         clockOffsetsNs = new long[placement.processes()];
         for (int process = 1; process < clockOffsetsNs.length; process++) {
-            clockOffsetsNs[process] = clockOffsetNs(placement.brokers(process).toArray()[0]);
+            clockOffsetsNs[process] = clockOffsetNs(placement.brokers(process).first());
         }
         long startNs = root.nanoTime();
         root.query(FenceTimer.NAME + ".clock", Payload.EMPTY, Reducer.maxLong()).join();

@@ -51,7 +51,7 @@ public final class LiveStage implements Setup {
 
     private static List<CompletableFuture<?>> start(Broker from, RankPlacement placement) {
         List<CompletableFuture<?>> ended = new ArrayList<>();
-        for (int broker : placement.brokers().toArray()) {
+        for (int broker : placement.brokers()) {
             ended.add(from.request(broker, Station.NAME + ".play", Payload.of(placement.job()), Broker.NO_DEADLINE));
         }
         return ended;

@@ -10,39 +10,33 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.IntFunction;
 
 /** Replays on a virtual clock. Ranks are loaded and started in place, so that only their own messages cost time. */
 public final class SimulatedStage {
     private static final Duration A_CENTURY = Duration.ofDays(36_525);
 
-    private final Station[] stations;
-
-    private SimulatedStage(int size) {
-        stations = new Station[size];
-    }
+    private SimulatedStage() {}
 
     public static List<JobTime> play(Topology tree, LinkModel network, List<TracedJob> jobs, double flopsPerSecond) {
-        SimulatedStage stage = new SimulatedStage(tree.size());
+        Station[] stations = new Station[tree.size()];
         Pieces pieces = Pieces.simulated(tree, network);
         Simulation simulation = Simulation.of(
                 Overlay.builder()
                         .topology(tree)
                         .linkModel(network)
                         .startTimeout(A_CENTURY)
-                        .service(Station.NAME, broker -> stage.stations[broker.id()] = new Station(broker, pieces)),
+                        .service(Station.NAME, broker -> stations[broker.id()] = new Station(broker, pieces)),
                 0);
         simulation.await(simulation.overlays().get(0).ready(), A_CENTURY);
-        return simulation.await(
-                Timetable.run(
-                        simulation.broker(0),
-                        jobs,
-                        index -> stage.start(
-                                RankPlacement.of(index, jobs.get(index), tree.size(), flopsPerSecond),
-                                jobs.get(index))),
-                A_CENTURY);
+        IntFunction<List<CompletableFuture<?>>> starter = index -> {
+            TracedJob job = jobs.get(index);
+            return start(stations, RankPlacement.of(index, job, tree.size(), flopsPerSecond), job);
+        };
+        return simulation.await(Timetable.run(simulation.broker(0), jobs, starter), A_CENTURY);
     }
 
-    private List<CompletableFuture<?>> start(RankPlacement placement, TracedJob job) {
+    private static List<CompletableFuture<?>> start(Station[] stations, RankPlacement placement, TracedJob job) {
         int[] brokers = placement.brokers().toArray();
         for (int broker : brokers) {
             stations[broker].open(placement);
