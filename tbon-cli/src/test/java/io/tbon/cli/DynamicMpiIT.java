@@ -96,10 +96,10 @@ class DynamicMpiIT {
                 .containsExactlyInAnyOrder("0 of 2: a=b  c, here", "1 of 2: a=b  c, here");
     }
 
-    /** Waiting ranks yield, since the hosts of a test share their cores. */
+    /** Waiting ranks yield, since the hosts of a test share their cores. The manual says why the provider is not plain tcp. */
     private static Result run(Command command) {
         return command.env("MPIR_CVAR_CH4_NETMOD", "ofi")
-                .env("FI_PROVIDER", "tcp")
+                .env("FI_PROVIDER", "tcp;ofi_rxm")
                 .env("MPIR_CVAR_ENABLE_HEAVY_YIELD", 1)
                 .env("OMPI_MCA_mpi_yield_when_idle", 1)
                 .run();
