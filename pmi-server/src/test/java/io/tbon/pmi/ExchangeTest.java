@@ -132,10 +132,12 @@ class ExchangeTest {
     }
 
     @Example
-    void eachBrokerRecordsTheLatencyOfEachFence() {
+    void eachBrokerRecordsTheLatencyOfEachFenceUnlessItsJobIsUntimed() {
         SimulatedTree tree = new SimulatedTree(3, 1);
         Job job = tree.open(FOUR_ON_TWO);
         tree.fence(job);
+        tree.fence(job);
+        job.spaces().get(0).leaveUntimed();
         tree.fence(job);
         assertThat(tree.simulation
                         .overlays()

@@ -190,9 +190,7 @@ public final class BrokerPart {
                     long number = endFence();
                     if (failure == null) {
                         job.fenced(number, all);
-                        if (job.isTimed()) {
-                            broker.overlay().timings().record(Phase.FENCE, broker.nanoTime() - startedNs);
-                        }
+                        recordFence(startedNs);
                         shared.complete(null);
                         enterForExcused();
                     } else {
@@ -219,6 +217,12 @@ public final class BrokerPart {
             }
         }
         return group.allGather(data).thenApply(parts -> Payload.concat(List.copyOf(parts.values())));
+    }
+
+    public void recordFence(long startedNs) {
+        if (job.isTimed()) {
+            broker.overlay().timings().record(Phase.FENCE, broker.nanoTime() - startedNs);
+        }
     }
 
     synchronized NodeAttributes attributes() {

@@ -4,7 +4,6 @@ import io.tbon.Broker;
 import io.tbon.BrokerLostException;
 import io.tbon.LimitException;
 import io.tbon.Payload;
-import io.tbon.Phase;
 import io.tbon.Request;
 import io.tbon.pmi.PmiListener;
 import io.tbon.pmi.SpawnRequest;
@@ -165,7 +164,7 @@ final class Hosting implements Namespaces.Source, JobStore.PmixPeer {
             Arrays.stream(localRanks).forEach(listener::enteredFence);
             long startedNs = broker().nanoTime();
             return gather(data).thenApply(all -> {
-                broker().overlay().timings().record(Phase.FENCE, broker().nanoTime() - startedNs);
+                part.recordFence(startedNs);
                 fenced = true;
                 Arrays.stream(localRanks).forEach(listener::leftFence);
                 return all;
