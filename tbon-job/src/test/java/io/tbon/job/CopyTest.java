@@ -140,6 +140,17 @@ class CopyTest extends SharedTree {
     }
 
     @Test
+    void aLinkToADescriptorOfTheReceivingProcessIsNoDestination() throws IOException {
+        bash("echo new >source; ln -s /dev/stdin link");
+        SourceFile source = SourceFile.open(directory.resolve("source"));
+
+        assertThat(tree.jobs
+                        .copy(tree.root().broker(0), FAR_HOST, source, directory.resolve("link"))
+                        .join())
+                .containsExactly(Map.entry("host1", "it leads to a descriptor of the instance's own process"));
+    }
+
+    @Test
     void aFileThatGrowsDuringTheCopyOfItsDirectoryFailsIt() throws IOException {
         bash("mkdir source copies; echo 1 >source/log");
         SourceFile listed = SourceFile.open(directory.resolve("source"));
