@@ -2,6 +2,7 @@ package io.tbon;
 
 import static io.tbon.Daemons.time;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
 import io.tbon.internal.loop.Draining;
@@ -240,6 +241,29 @@ class RootAwayTest {
         gathers.get(0).join().forEach((member, part) -> assertThat(part.length())
                 .isEqualTo(partBytes + member));
         seven.runFor(1);
+        assertThat(Bounds.undrained(seven.simulation.overlays())).isEmpty();
+    }
+
+    /** As above, and the members that have heard close the group. The parts of a sum must be numbers. */
+    @ParameterizedTest
+    @CsvSource({"1", "2"})
+    void aReducersExceptionReachesTheMembersThatADyingRootDidNotTell(int unreached) {
+        BrokerSet members = BrokerSet.of(3, 4, 5);
+        seven.simulation.cut(0, unreached, time(0.1));
+        List<CompletableFuture<Payload>> sums = new ArrayList<>();
+        for (int member : members) {
+            try (Group group = seven.simulation.broker(member).group("g", members)) {
+                sums.add(group.allReduce(Payload.of("odd"), Reducer.sumLong()));
+            }
+        }
+        seven.runFor(0.05);
+        assertThat(sums).anyMatch(CompletableFuture::isDone).anyMatch(sum -> !sum.isDone());
+
+        seven.restart(0);
+        seven.runFor(3);
+
+        assertThat(sums).allSatisfy(sum -> assertThatThrownBy(() -> sum.getNow(null))
+                .hasCauseInstanceOf(RequestFailedException.class));
         assertThat(Bounds.undrained(seven.simulation.overlays())).isEmpty();
     }
 

@@ -97,6 +97,9 @@ final class GroupMember implements Group {
     void onResult(long number, Outcome outcome) {
         Operation done = current;
         if (done != null && GroupOperation.endsGroup(outcome)) {
+            if (!members.contains(done.agreed.span().apex())) {
+                groups.rememberEnding(broker, contribution(done, outcome));
+            }
             fail(outcome.exception());
             return;
         }
@@ -135,6 +138,10 @@ final class GroupMember implements Group {
         } else if (inquiry.id() == completed + 1 && current != null && !current.agreed.isSameForAll()) {
             groups.router.route(answer.with(current.part));
         }
+    }
+
+    boolean hasFailed() {
+        return failure != null;
     }
 
     void fail(TbonException cause) {
@@ -179,9 +186,12 @@ final class GroupMember implements Group {
     void contribute() {
         Operation next = current;
         if (next != null) {
-            Outcome part = refusal != null ? refusal : next.part;
-            groups.router.toSelf(broker, Frame.of(Kind.CONTRIBUTION, completed + 1, 1, name, next.agreed.head(), part));
+            groups.router.toSelf(broker, contribution(next, refusal != null ? refusal : next.part));
         }
+    }
+
+    private Frame contribution(Operation operation, Outcome part) {
+        return Frame.of(Kind.CONTRIBUTION, completed + 1, 1, name, operation.agreed.head(), part);
     }
 
     void checkStanding() {

@@ -25,6 +25,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The open groups of this process's brokers. */
 public final class Groups implements EpochListener, Draining {
+    private static final int ENDINGS_KEPT = 1024;
+
     final Loop loop;
     final Router router;
 
@@ -33,6 +35,9 @@ public final class Groups implements EpochListener, Draining {
     private final Reducers reducers;
     private final GroupOperation.Cache operations;
     private final Map<Key, GroupMember> open = Collections.synchronizedMap(new LinkedHashMap<>());
+    /** The failure that ended a member's group, as its part of that operation. An apex that has restarted gets it, also after a close. */
+    private final Map<Key, Frame> endings = new LinkedHashMap<>();
+
     private volatile WeakReference<Gathered> lastGathered = new WeakReference<>(null);
 
     private record Gathered(Payload encoded, SortedMap<Integer, Payload> byBroker) {}
@@ -70,8 +75,12 @@ public final class Groups implements EpochListener, Draining {
     }
 
     public void onInquiry(Frame inquiry) {
-        GroupMember member = open.get(new Key(inquiry.to(), inquiry.name()));
-        if (member != null) {
+        Key key = new Key(inquiry.to(), inquiry.name());
+        GroupMember member = open.get(key);
+        Frame ending = endings.get(key);
+        if (ending != null && ending.id() == inquiry.id() && (member == null || member.hasFailed())) {
+            router.toSelf(inquiry.to(), ending);
+        } else if (member != null) {
             member.onInquiry(inquiry);
         }
     }
@@ -132,6 +141,13 @@ public final class Groups implements EpochListener, Draining {
         GroupMember member = open.get(new Key(broker, name));
         if (member != null) {
             member.onResult(number, outcome);
+        }
+    }
+
+    void rememberEnding(int broker, Frame part) {
+        endings.put(new Key(broker, part.name()), part);
+        if (endings.size() > ENDINGS_KEPT) {
+            endings.remove(endings.keySet().iterator().next());
         }
     }
 
