@@ -65,12 +65,12 @@ class RunIT {
     void aDescriptorThatTheCallerDidNotPassIsRefusedAndItsFileIsKept(String option) {
         Result result = Command.bash("""
                         cd "$1"; export TBON_JAVA_OPTS=-Xlog:gc:file=own.log
-                        number=$($TBON run sh -c 'find /proc/$PPID/fd -lname "*/own.log" -printf %f')
+                        number=$($TBON run sh -c 'find /proc/$PPID/fd -lname "*/own.log" -printf %f 2>/dev/null')
                         $TBON run "$2" "/dev/fd/${number:?}" echo hi
                         echo "$? $(grep -c 'Using Serial' own.log) $(grep -c 'hi\\|size' own.log)"
                         """, directory, option).run();
 
-        assertThat(result.stdout()).matches("[1-9]\\d* 1 0\n");
+        assertThat(result.stdout()).isEqualTo("2 1 0\n");
         assertThat(result.stderr()).containsPattern("^tbon: .*/dev/fd/\\d+: descriptor \\d+ is not open\n$");
     }
 

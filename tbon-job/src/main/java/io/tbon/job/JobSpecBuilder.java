@@ -181,7 +181,7 @@ public final class JobSpecBuilder {
     /**
      * Sends both output streams to files. Where the pattern has {@code %r}, the rank, each rank writes its own on its
      * own host; otherwise the job's leader writes one for all. {@code %j} is the job's id, and {@code %%} a percent sign.
-     * Missing directories are made.
+     * Missing directories are made. {@link #build} refuses a descriptor, such as {@code /dev/stdout}; a {@link Redirection} takes one.
      */
     public JobSpecBuilder outputFiles(String pattern) {
         return outputFiles(Payload.of(pattern));

@@ -170,7 +170,7 @@ class LaunchTest extends SharedTree {
 
     @Test
     void aMissingInterpreterIsNamedAndSoAreWindowsLineEnds(@TempDir Path directory) throws IOException {
-        Path orphan = executable(directory.resolve("orphan"), "#! /missing/shell\necho hi\n");
+        Path orphan = executable(directory.resolve("orphan"), "#! /missing/shell -e\necho hi\n");
         Path windows = executable(directory.resolve("windows"), "#!/bin/sh\r\necho hi\r\n");
 
         assertThat(tree.run(JobSpec.builder().command(orphan.toString()))

@@ -77,12 +77,13 @@ public final class BulkCommand implements ClientCommand {
     /** Each task empties its files, so it must have its own. */
     private static void checkOutput(Arguments arguments) {
         String pattern = arguments.has("output") ? arguments.text("output") : "/dev/null";
-        boolean byLine = pattern.contains(PLACEHOLDER) && !arguments.operands().isEmpty();
+        boolean hasProgram = !arguments.operands().isEmpty();
+        boolean byLine = hasProgram && pattern.contains(PLACEHOLDER);
         if (!pattern.equals("/dev/null")
                 && !byLine
                 && !pattern.replace("%%", "").contains("%j")) {
-            throw new IllegalArgumentException("each task would empty " + pattern
-                    + "; put %j or {} in --output, or for one file redirect this command's output");
+            throw new IllegalArgumentException("each task would empty " + pattern + "; put %j"
+                    + (hasProgram ? " or {}" : "") + " in --output, or for one file redirect this command's output");
         }
     }
 

@@ -94,6 +94,9 @@ final class StreamOptions {
     /** Open MPI pads the ranks in its directories' names to the width of the job's size. */
     private static Payload pattern(Arguments arguments, String option, JobSpec spec) {
         String pattern = arguments.has(option) ? arguments.raw(option) : "";
+        if (DescriptorPaths.isUsualName(pattern)) {
+            arguments.path(option); // Refuses one that is not open, before any rank runs.
+        }
         int digits = Integer.toString(spec.ranks()).length();
         return RawText.bytes(
                 arguments.has("pad-ranks") ? pattern.replace("/rank.%r/", "/rank.%" + digits + "r/") : pattern);

@@ -100,7 +100,8 @@ final class RankCommand {
     }
 
     private String missingInterpreter() {
-        String interpreter = shebang.isEmpty() ? "" : " '" + RawText.decode(shebang.strip()) + "'";
+        String interpreter =
+                shebang.isEmpty() ? "" : " '" + RawText.decode(shebang.strip().split("\\s", 2)[0]) + "'";
         return "its interpreter" + interpreter + " was not found"
                 + (shebang.endsWith("\r") ? "; the script has Windows line ends, which dos2unix removes" : "");
     }
