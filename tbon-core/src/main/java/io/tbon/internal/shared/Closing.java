@@ -12,7 +12,7 @@ public final class Closing {
         return new ClosedException(ORDERLY);
     }
 
-    /** @param why the message of what a call failed with */
+    /** Whether that is the message of {@link #orderly}. */
     public static boolean isOrderly(String why) {
         return why.equals(ORDERLY);
     }
