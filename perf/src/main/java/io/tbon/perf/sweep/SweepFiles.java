@@ -9,39 +9,45 @@ import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.HdrHistogram.Histogram;
 import org.HdrHistogram.HistogramLogWriter;
+import org.jspecify.annotations.Nullable;
 
 /** A sweep's directory: rows as they come, and the histogram logs and the report at the end. */
 final class SweepFiles implements Closeable {
     private final Path directory;
     private final SweepLabels labels;
-    private final ResultsCsv results;
     private final Instant started = Instant.now();
 
+    private @Nullable ResultsCsv results;
+
+    /** Throws if it cannot write, but leaves an earlier sweep's files until there is a sample to replace them. */
     SweepFiles(Path directory, SweepLabels labels) throws IOException {
         this.directory = Files.createDirectories(directory);
         this.labels = labels;
-        // What an earlier sweep left must not pass for this one's.
-        Files.deleteIfExists(report());
-        for (Measure measure : Measure.values()) {
-            Files.deleteIfExists(log(measure.column()));
+        if (Files.exists(table())) {
+            Files.write(table(), new byte[0], StandardOpenOption.APPEND);
+        } else {
+            results = begin();
         }
-        for (Phase phase : Latencies.PHASES) {
-            Files.deleteIfExists(log(Latencies.nameOf(phase)));
-        }
-        results = new ResultsCsv(directory.resolve("results.csv"), labels);
     }
 
     void add(Sample sample) throws IOException {
+        if (results == null) {
+            results = begin();
+        }
         results.add(sample);
     }
 
     void finish(SweepResult result, Latencies latencies) throws IOException {
+        if (results == null) {
+            return;
+        }
         for (Measure measure : Measure.values()) {
             writeLog(measure.column(), histogramsOf(result, measure));
         }
@@ -49,6 +55,18 @@ final class SweepFiles implements Closeable {
             writeLog(Latencies.nameOf(phase), latencies.of(phase));
         }
         Files.writeString(report(), new Report(result, latencies, labels, started).html());
+    }
+
+    /** What an earlier sweep left must not pass for this one's. */
+    private ResultsCsv begin() throws IOException {
+        Files.deleteIfExists(report());
+        for (Measure measure : Measure.values()) {
+            Files.deleteIfExists(log(measure.column()));
+        }
+        for (Phase phase : Latencies.PHASES) {
+            Files.deleteIfExists(log(Latencies.nameOf(phase)));
+        }
+        return new ResultsCsv(table(), labels);
     }
 
     private static Map<Point, Histogram> histogramsOf(SweepResult result, Measure measure) {
@@ -86,12 +104,18 @@ final class SweepFiles implements Closeable {
         return directory.resolve(name + ".hlog");
     }
 
+    private Path table() {
+        return directory.resolve("results.csv");
+    }
+
     private Path report() {
         return directory.resolve("report.html");
     }
 
     @Override
     public void close() throws IOException {
-        results.close();
+        if (results != null) {
+            results.close();
+        }
     }
 }

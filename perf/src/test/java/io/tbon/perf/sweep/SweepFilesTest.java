@@ -72,6 +72,18 @@ class SweepFilesTest {
     }
 
     @Test
+    void aSweepThatIsStoppedBeforeItsFirstSampleLeavesAnEarlierOnesFiles() throws IOException {
+        write("./earlier", good(2));
+        String[] earlier = out.toFile().list();
+
+        write("./later");
+
+        assertThat(out.toFile().list()).containsExactlyInAnyOrder(earlier).contains("t_ready.hlog");
+        assertThat(out.resolve("results.csv")).content().contains("./earlier");
+        assertThat(out.resolve("report.html")).content().contains("./earlier");
+    }
+
+    @Test
     void thePageHoldsNoMarkupOfTheUsers() throws IOException {
         write(HOSTILE, failed(HOSTILE));
 

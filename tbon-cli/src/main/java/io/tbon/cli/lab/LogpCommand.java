@@ -7,6 +7,7 @@ import io.tbon.bootstrap.Instance;
 import io.tbon.bootstrap.InstanceBuilder;
 import io.tbon.bootstrap.Layout;
 import io.tbon.cli.caller.Console;
+import io.tbon.cli.caller.Failures;
 import io.tbon.cli.caller.Signals;
 import io.tbon.cli.command.Arguments;
 import io.tbon.cli.command.Subcommand;
@@ -64,8 +65,13 @@ public final class LogpCommand implements Subcommand {
         });
         if (exitCode == 0 && link.isDone()) {
             PLogP network = withLogin(link.join(), arguments, signals);
-            network.write(out);
-            report(network, link.join().layout());
+            try {
+                network.write(out);
+            } catch (IOException e) {
+                throw Failures.cannot("write the parameters", out, e);
+            } finally {
+                report(network, link.join().layout());
+            }
             LabOptions.warn(meter.warnings(network));
         }
         return signals.exitCodeOr(exitCode);
