@@ -87,6 +87,17 @@ class ClientsIT {
         assertThat(result.stderr()).startsWith("tbon: each task would empty all%%j.%r; ");
     }
 
+    @Test
+    void bulkKeepsATasksOutputFromALaterLineAndItsLogFromTheOutput() {
+        Result result = bash("""
+                printf 'x\\ny\\nx\\n' | $TBON bulk --output 'of-{}' echo; echo $?; cat of-*
+                echo z | JAVA_HOME=$1 $TBON bulk --log log echo >log; echo $?
+                """, System.getProperty("java.home"));
+
+        assertThat(result.lines()).containsExactly("2", "x", "y", "2");
+        assertThat(result.stderr()).contains("it would empty of-x, the output of line 1", "log cannot be the log");
+    }
+
     /** Were these opened, the instance's standard input would be, which unlike its other descriptors is no loss. */
     @Test
     void theInstanceOpensNoneOfItsOwnDescriptorsForAJob() {

@@ -1,5 +1,6 @@
 package io.tbon.cli.bulk;
 
+import io.tbon.Payload;
 import io.tbon.Threads;
 import io.tbon.bootstrap.InstanceClient;
 import io.tbon.bootstrap.InstanceException;
@@ -18,8 +19,10 @@ import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Queue;
@@ -54,6 +57,9 @@ final class Bulk {
     private final Semaphore room = new Semaphore(0);
     /** In the order of their launches. It also guards {@link #stopped}. */
     private final Set<BulkTry> open = new LinkedHashSet<>();
+
+    private final Map<Payload, Long> lineOfOutput = new HashMap<>();
+
     /** Nothing stands for the end of the input. */
     private final BlockingQueue<Optional<BulkTry>> ended = new LinkedBlockingQueue<>();
 
@@ -161,6 +167,7 @@ final class Bulk {
             task.ended.thenRun(() -> ended.add(Optional.of(task)));
             try {
                 JobSpec spec = tasks.apply(task.line.text());
+                claimOutput(spec, task.line.number());
                 task.submitted = true;
                 task.follow(client.launch(spec), spools, disk);
             } catch (IllegalArgumentException e) {
@@ -170,6 +177,24 @@ final class Bulk {
                 task.end(JobResult.failure(JobResult.TBON_FAILED, Failures.describe(e)));
             }
         }
+    }
+
+    /** A task empties its output file, which must not be an earlier line's. */
+    private void claimOutput(JobSpec spec, long line) {
+        if (repeats(spec.outputFiles().text())) {
+            Long first = lineOfOutput.putIfAbsent(spec.resolve(spec.outputFiles()), line);
+            if (first != null && first != line) {
+                throw new IllegalArgumentException(
+                        "it would empty " + spec.outputFiles().text() + ", the output of line " + first);
+            }
+        }
+    }
+
+    /** Whether two jobs with this pattern of {@code --output} would write the same file. */
+    static boolean repeats(String pattern) {
+        return !pattern.isEmpty()
+                && !pattern.equals("/dev/null")
+                && !pattern.replace("%%", "").contains("%j");
     }
 
     /** The queued ones hear first, or they would start in the place of those that end. */

@@ -76,12 +76,10 @@ public final class BulkCommand implements ClientCommand {
 
     /** Each task empties its files, so it must have its own. */
     private static void checkOutput(Arguments arguments) {
-        String pattern = arguments.has("output") ? arguments.text("output") : "/dev/null";
+        String pattern = arguments.has("output") ? arguments.text("output") : "";
         boolean hasProgram = !arguments.operands().isEmpty();
         boolean byLine = hasProgram && pattern.contains(PLACEHOLDER);
-        if (!pattern.equals("/dev/null")
-                && !byLine
-                && !pattern.replace("%%", "").contains("%j")) {
+        if (!byLine && Bulk.repeats(pattern)) {
             throw new IllegalArgumentException("each task would empty " + pattern + "; put %j"
                     + (hasProgram ? " or {}" : "") + " in --output, or for one file redirect this command's output");
         }

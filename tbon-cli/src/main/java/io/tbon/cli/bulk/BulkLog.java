@@ -14,6 +14,7 @@ import java.io.UncheckedIOException;
 import java.math.BigDecimal;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.HashMap;
@@ -34,6 +35,7 @@ final class BulkLog implements Closeable {
             List.of("line", "input", "job", "exit_code", "hosts", "started", "seconds");
     private static final List<String> NEEDED = List.of("line", "input", "exit_code");
     private static final String SEPARATORS = ",;\t";
+    private static final String NUMBER = "[-+]?\\d{1,30}(\\.\\d{1,30})?";
     private static final String BYTE_ORDER_MARK = "\u00ef\u00bb\u00bf";
 
     /** A spreadsheet would run a cell that starts with one of these, so it gets an apostrophe, as does one that has an apostrophe already. */
@@ -86,7 +88,7 @@ final class BulkLog implements Closeable {
                 unfinished.add(line);
             } else if (line == null
                     || line.number() > next.getKey()
-                    || !cellOf(line.text()).equals(next.getValue().cell())) {
+                    || !isCellOf(line.text(), next.getValue().cell())) {
                 throw new IllegalArgumentException(path + " is the log of another input, whose line " + next.getKey()
                         + " was '" + RawText.decode(next.getValue().cell()) + "'");
             } else if (earlier.pollFirstEntry().getValue().done()) {
@@ -123,7 +125,9 @@ final class BulkLog implements Closeable {
     }
 
     private void begin(boolean resume) throws IOException {
-        if (file.tryLock() == null) {
+        if (isFileOf(1) || isFileOf(2)) {
+            throw new IllegalArgumentException(path + " cannot be the log, since this command's output goes there");
+        } else if (file.tryLock() == null) {
             throw new IllegalArgumentException(path + " is the log of a bulk that still runs");
         } else if (file.size() > 0 && !resume) {
             throw new IllegalArgumentException(path + " holds a log; give --resume to go on with it, or delete it");
@@ -136,6 +140,11 @@ final class BulkLog implements Closeable {
         }
     }
 
+    private boolean isFileOf(int descriptor) throws IOException {
+        Path stream = Path.of("/proc/self/fd/" + descriptor);
+        return Files.isRegularFile(stream) && Files.isSameFile(stream, path);
+    }
+
     /** An editor may leave out the last newline. A last row that lacks cells as well was cut short, as by a full disk, and is dropped. */
     private void read() throws IOException {
         String text = new String(Channels.newInputStream(file).readAllBytes(), ISO_8859_1);
@@ -146,7 +155,8 @@ final class BulkLog implements Closeable {
         boolean cut;
         try {
             columns = header(text.substring(start));
-            cut = lastLine > start && lastLine < text.length() && !isWholeRow(text.substring(lastLine));
+            boolean inCell = text.chars().limit(lastLine).filter(c -> c == '"').count() % 2 == 1;
+            cut = lastLine > start && lastLine < text.length() && !inCell && !isWholeRow(text.substring(lastLine));
             try (CSVParser rows = CSVParser.parse(text.substring(start, cut ? lastLine : text.length()), format)) {
                 rows.stream()
                         .skip(1)
@@ -226,6 +236,15 @@ final class BulkLog implements Closeable {
                 .setDelimiter(separator)
                 .setRecordSeparator('\n')
                 .get();
+    }
+
+    /** A spreadsheet may drop the apostrophe, and saves 007 as 7 and 1.50 as 1.5. */
+    private static boolean isCellOf(String text, String cell) {
+        return cell.equals(cellOf(text))
+                || cell.equals(text)
+                || (text.matches(NUMBER)
+                        && cell.matches(NUMBER)
+                        && new BigDecimal(text).compareTo(new BigDecimal(cell)) == 0);
     }
 
     private static String cellOf(String text) {

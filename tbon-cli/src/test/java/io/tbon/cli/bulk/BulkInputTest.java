@@ -93,6 +93,16 @@ class BulkInputTest {
     }
 
     @Test
+    void numbersAndNotesAsASpreadsheetSavesThemAreRead() throws IOException {
+        String saved = "line,input,exit_code,note\r\n1,7,0,\r\n2,-5,0,\r\n3,1.5,0,\"two\nlines\"";
+        Path path = Files.writeString(directory.resolve("log"), saved);
+
+        assertThat(unfinished(path, "007\n-5\n1.50\n")).isEmpty();
+        assertThatThrownBy(() -> unfinished(path, "008\n-5\n1.50\n")).hasMessageContaining("another input");
+        assertThat(path).hasContent(saved + "\n");
+    }
+
+    @Test
     void aCodeThatIsNoWholeNumberDoesNotRunItsLineAgain() throws IOException {
         Path path = Files.writeString(directory.resolve("log"), HEADER + "1,a,1,0.0,h,1.0,1.0\n");
 
