@@ -53,6 +53,7 @@ import java.util.List;
 /** Makes the parts of one process, and gives each the others that it uses. It does nothing else. */
 final class Node {
     final Timings timings = new Timings();
+    final Roster roster;
     final Observer observer;
     final UserCode userCode;
     final Timers timers;
@@ -68,7 +69,6 @@ final class Node {
     private final Rules rules;
     private final Loop loop;
     private final Wire wire;
-    private final Roster roster;
     private final Neighbourhood peers;
     private final Epochs epochs;
     private final Journal journal;

@@ -13,14 +13,28 @@ import io.tbon.Timings;
 import io.tbon.Topology;
 import io.tbon.UnknownBrokerException;
 import io.tbon.internal.control.Identity;
+import io.tbon.internal.journal.Suspensions;
+import io.tbon.internal.lifecycle.Admission;
+import io.tbon.internal.lifecycle.CloseHandshake;
+import io.tbon.internal.lifecycle.Joiner;
+import io.tbon.internal.lifecycle.LifeCycle;
+import io.tbon.internal.lifecycle.Milestones;
+import io.tbon.internal.lifecycle.RollCall;
+import io.tbon.internal.lifecycle.Services;
 import io.tbon.internal.lifecycle.Termination;
 import io.tbon.internal.loop.Draining;
 import io.tbon.internal.loop.DurationCounts;
 import io.tbon.internal.loop.Loop;
 import io.tbon.internal.loop.LoopFuture;
+import io.tbon.internal.loop.Timers;
 import io.tbon.internal.loop.UserCode;
+import io.tbon.internal.membership.FailureDetector;
 import io.tbon.internal.membership.Members;
+import io.tbon.internal.membership.ProcessState;
+import io.tbon.internal.messaging.Calls;
+import io.tbon.internal.messaging.EdgeCredit;
 import io.tbon.internal.observe.Gauges;
+import io.tbon.internal.observe.Observer;
 import io.tbon.internal.observe.ProcessMetrics;
 import io.tbon.internal.wire.Outcome;
 import io.tbon.internal.wire.Traffic;
@@ -36,10 +50,26 @@ public abstract class NodeOverlay implements Overlay {
     private final Settings settings;
     private final Loop loop;
     private final Traffic traffic;
-    private final Node node;
+    private final Timers timers;
+    private final Timings timings;
+    private final ProcessState state;
     private final Members members;
-    private final Termination termination;
+    private final Milestones milestones;
     private final List<Broker> brokers;
+    private final Services services;
+    private final Calls calls;
+    private final EdgeCredit credit;
+    private final Suspensions suspensions;
+    private final RollCall rollCall;
+    private final Joiner joiner;
+    private final CloseHandshake handshake;
+    private final Termination termination;
+    private final FailureDetector detector;
+    private final Admission admission;
+    private final LifeCycle lifeCycle;
+    private final List<Draining> tables;
+    private final Observer observer;
+    private final UserCode userCode;
     private final DurationCounts passes = new DurationCounts();
 
     @SuppressWarnings("this-escape") // The brokers only keep the reference, to hand it out later.
@@ -47,12 +77,28 @@ public abstract class NodeOverlay implements Overlay {
         this.settings = settings;
         this.loop = loop;
         this.traffic = traffic;
-        node = new Node(settings, self, loop, wire, this);
+        Node node = new Node(settings, self, loop, wire, this);
+        timers = node.timers;
+        timings = node.timings;
+        state = node.state;
         members = node.members;
-        termination = node.life.termination;
+        milestones = node.milestones;
         brokers = Collections.unmodifiableList(node.brokers.all);
-        node.observer.measure(
-                new Gauges(traffic, passes, node.brokers.calls.latencies(), node.brokers.services, node.userCode));
+        services = node.brokers.services;
+        calls = node.brokers.calls;
+        credit = node.brokers.credit;
+        suspensions = node.suspensions;
+        rollCall = node.life.rollCall;
+        joiner = node.life.joiner;
+        handshake = node.life.handshake;
+        termination = node.life.termination;
+        detector = node.life.detector;
+        admission = node.life.admission;
+        lifeCycle = node.life.lifeCycle;
+        tables = node.tables;
+        observer = node.observer;
+        userCode = node.userCode;
+        observer.measure(new Gauges(traffic, passes, calls.latencies(), services, userCode));
     }
 
     /** The tasks that other threads have handed to the loop. */
@@ -61,13 +107,13 @@ public abstract class NodeOverlay implements Overlay {
     /** Begins the start, from any thread, now that this process listens. */
     protected final void open(long openedNs) {
         loop.execute(() -> {
-            node.timings.record(Phase.ALLOC, settings.allocNs());
-            node.timings.record(Phase.URI, settings.uriNs() + loop.nowNs() - openedNs);
-            node.life.detector.begin();
+            timings.record(Phase.ALLOC, settings.allocNs());
+            timings.record(Phase.URI, settings.uriNs() + loop.nowNs() - openedNs);
+            detector.begin();
             if (process() == 0) {
-                node.life.admission.open();
+                admission.open();
             }
-            node.life.lifeCycle.open();
+            lifeCycle.open();
         });
     }
 
@@ -76,7 +122,7 @@ public abstract class NodeOverlay implements Overlay {
         if (process() == 0) {
             throw new IllegalStateException("process 0 hosts the root, and joins nobody; set the builder's process");
         }
-        loop.execute(() -> node.life.joiner.join(contact, address));
+        loop.execute(() -> joiner.join(contact, address));
     }
 
     /** Begins to close, from any thread. */
@@ -86,20 +132,20 @@ public abstract class NodeOverlay implements Overlay {
 
     /** For the loop: runs the timers that are due, and returns how many. */
     public final int expireTimers() {
-        return node.timers.expire(loop.nowNs());
+        return timers.expire(loop.nowNs());
     }
 
     public final long nanosUntilTimer() {
-        return node.timers.nanosUntilNext(loop.nowNs());
+        return timers.nanosUntilNext(loop.nowNs());
     }
 
     /** Whether all that is left is to send what waits, free the carrier and call {@link #onClosed}. */
     public final boolean isFinished() {
-        return node.life.handshake.isFinished();
+        return handshake.isFinished();
     }
 
     public final void onClosed() {
-        termination.onClosed(node.milestones);
+        termination.onClosed(milestones);
     }
 
     /** Stops this process, and never the JVM, after a fault of this code. */
@@ -109,10 +155,10 @@ public abstract class NodeOverlay implements Overlay {
 
     /** The carrier could not do something, such as accept a stream. In a running instance that costs at most one link. */
     public final void onCarrierFault(Throwable fault) {
-        if (node.state.isPlannedStart() || members.hasOneProcess() || fault instanceof Error) {
+        if (state.isPlannedStart() || members.hasOneProcess() || fault instanceof Error) {
             termination.onFault(fault);
         } else {
-            node.userCode.warn(UserCode.ANY_BROKER, "a link of process " + process() + " may not work", fault);
+            userCode.warn(UserCode.ANY_BROKER, "a link of process " + process() + " may not work", fault);
         }
     }
 
@@ -122,12 +168,12 @@ public abstract class NodeOverlay implements Overlay {
     }
 
     public final List<Draining> tables() {
-        return node.tables;
+        return tables;
     }
 
     /** The bytes that credit and the journal's window bound: other processes' that wait here, and all that waits for the carrier. */
     public final long queuedBytes() {
-        return node.brokers.credit.heldBytes() + traffic.backlogBytes;
+        return credit.heldBytes() + traffic.backlogBytes;
     }
 
     @Override
@@ -154,7 +200,7 @@ public abstract class NodeOverlay implements Overlay {
             throw new UnknownBrokerException(
                     "broker " + id + " is in another process; this one has " + members.local());
         }
-        return node.brokers.services.broker(id);
+        return services.broker(id);
     }
 
     @Override
@@ -164,7 +210,7 @@ public abstract class NodeOverlay implements Overlay {
 
     @Override
     public final <T extends Service> Optional<T> service(String name, Class<T> type) {
-        return Optional.ofNullable(type.cast(node.brokers.services.ofProcess(name)));
+        return Optional.ofNullable(type.cast(services.ofProcess(name)));
     }
 
     @Override
@@ -174,22 +220,22 @@ public abstract class NodeOverlay implements Overlay {
 
     @Override
     public final Timings timings() {
-        return node.timings;
+        return timings;
     }
 
     @Override
     public final Counters counters() {
-        return new ProcessCounters();
+        return new ProcessCounters(this, traffic, calls, credit);
     }
 
     @Override
     public final CompletableFuture<List<LogEntry>> logs() {
-        return node.observer.recentLogs();
+        return observer.recentLogs();
     }
 
     @Override
     public final CompletableFuture<List<LogEntry>> logs(Duration deadline) {
-        return node.observer.recentLogs(deadline);
+        return observer.recentLogs(deadline);
     }
 
     @Override
@@ -199,37 +245,37 @@ public abstract class NodeOverlay implements Overlay {
 
     @Override
     public final CompletableFuture<Void> joined() {
-        return node.milestones.joined();
+        return milestones.joined();
     }
 
     @Override
     public final CompletableFuture<Void> ready() {
-        return node.milestones.ready();
+        return milestones.ready();
     }
 
     @Override
     public final StartProgress progress() {
         requireRoot("knows how far the start is");
-        return node.life.rollCall.progress();
+        return rollCall.progress();
     }
 
     @Override
     public final String obstacle() {
-        return process() != 0 && node.state.isJoining() ? node.life.joiner.obstacle() : "";
+        return process() != 0 && state.isJoining() ? joiner.obstacle() : "";
     }
 
     @Override
     public final CompletableFuture<Void> suspend() {
         requireRoot("can suspend the instance");
         CompletableFuture<Void> everywhere = new LoopFuture<>(loop);
-        loop.execute(() -> node.suspensions.suspend(everywhere));
+        loop.execute(() -> suspensions.suspend(everywhere));
         return everywhere;
     }
 
     @Override
     public final void resume() {
         requireRoot("can resume the instance");
-        loop.execute(node.suspensions::resume);
+        loop.execute(suspensions::resume);
     }
 
     @Override
@@ -256,70 +302,17 @@ public abstract class NodeOverlay implements Overlay {
 
     @Override
     public final void abort(String reason) {
-        loop.execute(() -> termination.requestStop(node.state.failure(reason)));
+        loop.execute(() -> termination.requestStop(state.failure(reason)));
     }
 
     @Override
     public final CompletableFuture<Void> closed() {
-        return node.milestones.closed();
+        return milestones.closed();
     }
 
     private void requireRoot(String what) {
         if (process() != 0) {
             throw new IllegalStateException("only the root's process " + what + ", and this is process " + process());
-        }
-    }
-
-    /** The public face of what the parts count. */
-    private final class ProcessCounters implements Counters {
-        @Override
-        public long messagesSent() {
-            return traffic.messagesSent;
-        }
-
-        @Override
-        public long messagesReceived() {
-            return traffic.messagesReceived;
-        }
-
-        @Override
-        public long bytesSent() {
-            return traffic.bytesSent;
-        }
-
-        @Override
-        public long bytesReceived() {
-            return traffic.bytesReceived;
-        }
-
-        @Override
-        public long messagesFromParent(int broker) {
-            return traffic.fromParent(broker(broker).id());
-        }
-
-        @Override
-        public long messagesFromChildren(int broker) {
-            return traffic.fromChildren(broker(broker).id());
-        }
-
-        @Override
-        public long datagramsRejected() {
-            return traffic.datagramsRejected;
-        }
-
-        @Override
-        public long backlogBytes() {
-            return traffic.backlogBytes + node.brokers.credit.waitingBytes();
-        }
-
-        @Override
-        public long queuedTasks() {
-            return NodeOverlay.this.queuedTasks();
-        }
-
-        @Override
-        public long requestsInFlight() {
-            return node.brokers.calls.count();
         }
     }
 }
