@@ -168,7 +168,11 @@ class PmixServersIT {
     void libpmixNeedsNoTmpdirAndAFullSharedMemoryIsNamed() {
         String script = """
                 $TBON run -n 2 $1
-                mount -o remount,size=$(($(du -sk /dev/shm | cut -f1) + 4))k /dev/shm
+                # The kernel refuses while the first job's server still holds files that du does not see.
+                for _ in {1..300}; do
+                  mount -o remount,size=$(($(du -sk /dev/shm 2>/dev/null | cut -f1) + 4))k /dev/shm 2>/dev/null && break
+                  sleep 0.1
+                done
                 $TBON run -n 2 $1
                 """;
         Command instance = instance(script).with(Programs.openMpiHello()).under("env", "TMPDIR=/missing");
