@@ -56,6 +56,12 @@ public final class Running implements AutoCloseable {
                 .succeeded();
     }
 
+    /** Sends STOP and waits for that to take effect, which may be milliseconds after the signal was sent. */
+    public void stop() {
+        String script = "kill -s STOP $0 && until grep -q ') T ' /proc/$0/stat; do sleep 0.01; done";
+        Command.of("sh", "-c", script, process.pid()).run().succeeded();
+    }
+
     /** Waits until its stdout meets the condition and returns that; fails if it ends or its deadline passes first. */
     public String awaitStdout(Predicate<String> condition) {
         while (true) {

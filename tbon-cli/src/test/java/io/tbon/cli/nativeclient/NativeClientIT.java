@@ -82,7 +82,7 @@ class NativeClientIT {
         Client.program();
         try (Running instance = Command.tbon("start").start()) {
             String uri = instance.awaitStdout(text -> text.endsWith("\n")).strip();
-            instance.signal("STOP");
+            instance.stop();
             try {
                 assertThat(Command.tbon("run", "--size", 2, "--mock")
                                 .env("TBON_URI", uri)
